@@ -1,0 +1,48 @@
+//! Exact, fast algorithms for things that take turns.
+//!
+//! Each algorithm is defined by a slow rule, which [`naive`] acts out step by step,
+//! and gives the same answer without acting it out.
+//!
+//! | Question | Answer |
+//! |---|---|
+//! | Who takes turn `n`, among workers of different speeds or weights? | [`Schedule`] |
+//! | The same, keeping every source within two turns of its share? | [`Mix`] |
+//! | Who leaves a rotating, decaying queue next? | [`Queue`] |
+//! | Which text has these sorted rotations? | [`bwt`] |
+//!
+//! ```
+//! use rondel::{Mix, Turn, Weights};
+//!
+//! let mix = Mix::new(&Weights::parse(["0.67", "0.15", "0.18"])?);
+//! assert_eq!(mix.counts(1_000_000_000_000), [670_000_000_000, 150_000_000_000, 180_000_000_000]);
+//! assert_eq!(mix.turn(1_000_000_000_000), Turn { source: 0, position: 670_000_000_000 });
+//! # Ok::<(), rondel::weights::Error>(())
+//! ```
+//!
+//! Indices, turns and positions count from 0.
+//!
+//! # Features
+//!
+//! - `encode` (default): the forward Burrows–Wheeler transform. It needs a C compiler.
+//! - `serde`: saving and loading a [`Mix`].
+
+pub mod bwt;
+pub mod mix;
+pub mod naive;
+pub mod queue;
+pub mod schedule;
+pub mod weights;
+
+pub use mix::Mix;
+pub use queue::Queue;
+pub use schedule::{Rule, Schedule};
+pub use weights::Weights;
+
+/// Who takes a turn of a [`Schedule`] or a [`Mix`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Turn {
+    /// The source's index.
+    pub source: usize,
+    /// How many turns that source took before this one.
+    pub position: u64,
+}
