@@ -1,1 +1,38 @@
-fn main() {}
+//! The `rondel` command: parse, call the library, write.
+
+mod cases;
+mod commands;
+mod explain;
+mod input;
+mod output;
+#[cfg(target_os = "linux")]
+mod process;
+mod tasks;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    process::survive_file_size_limit();
+
+    let mut out = BufWriter::with_capacity(1 << 16, output::Stdout);
+    let done = match commands::Rondel::try_parse() {
+        Ok(rondel) => rondel.run(&mut out),
+        Err(help) if !help.use_stderr() => help.print().map_err(Into::into),
+        Err(usage) => usage.exit(),
+    };
+    let Err(error) = done.and_then(|()| Ok(out.flush()?)) else {
+        return ExitCode::SUCCESS;
+    };
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    output::tell("error", format_args!("{error:#}"));
+    ExitCode::from(if error.is::<commands::Usage>() { 2 } else { 1 })
+}

@@ -1,0 +1,86 @@
+//! The command line's definition. Help, completions and the manual page all come from it.
+
+mod bwt;
+mod manual;
+mod mix;
+mod query;
+mod schedule;
+mod shares;
+mod task;
+
+use std::io::Write;
+
+use anyhow::Result;
+
+/// Exact, fast algorithms for things that take turns
+#[derive(clap::Parser)]
+#[command(
+    name = "rondel",
+    version,
+    after_help = "\
+Examples:
+  echo 10 3 3 5 6 | rondel solve conductors
+  rondel schedule --weights red=380,green=300,blue=180 --turns 6
+  rondel mix --weights web=0.67,code=0.15,books=0.18 --list 1e12..1000000000005
+  echo banana | rondel bwt encode --text
+
+Exit status: 0 for success, 1 for bad data or failed I/O, 2 for bad usage."
+)]
+pub enum Rondel {
+    Solve(task::Solve),
+    Explain(task::Explain),
+    Cases(task::Cases),
+    Schedule(schedule::Schedule),
+    Mix(mix::Mix),
+    #[command(subcommand)]
+    Bwt(bwt::Bwt),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+impl Rondel {
+    pub fn run(self, out: &mut impl Write) -> Result<()> {
+        match self {
+            Self::Solve(command) => command.run(out),
+            Self::Explain(command) => command.run(out),
+            Self::Cases(command) => command.run(),
+            Self::Schedule(command) => command.run(out),
+            Self::Mix(command) => command.run(out),
+            Self::Bwt(command) => command.run(out),
+            Self::Completions(command) => command.run(out),
+            Self::Man(command) => command.run(out),
+        }
+    }
+}
+
+/// Bad usage that only shows once the arguments have been parsed.
+#[derive(Debug)]
+pub struct Usage(String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Command, CommandFactory};
+
+    #[test]
+    fn every_help_has_an_example() {
+        fn check(command: &Command) {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(
+                help.contains("Example") && help.contains(command.get_name()),
+                "{}",
+                command.get_name()
+            );
+            command.get_subcommands().for_each(check);
+        }
+        super::Rondel::command().debug_assert();
+        check(&super::Rondel::command());
+    }
+}

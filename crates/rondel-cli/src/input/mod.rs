@@ -1,0 +1,53 @@
+//! Readers for files as people save them. They use nothing else in this crate.
+
+pub mod container;
+pub mod list;
+mod notation;
+pub mod numbers;
+pub mod saved;
+mod sheet;
+pub mod strings;
+pub mod table;
+mod text;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+/// An open file, or standard input.
+pub struct Input {
+    pub bytes: Box<dyn Read + Send>,
+    /// Its length if that is known, or else 0.
+    pub len: u64,
+}
+
+/// `None` and `-` both mean a standard stream.
+pub fn file(path: Option<&Path>) -> Option<&Path> {
+    path.filter(|path| path.as_os_str() != "-")
+}
+
+/// What to call an input in a message.
+pub fn name(path: Option<&Path>) -> String {
+    file(path).map_or("standard input".into(), |path| path.display().to_string())
+}
+
+/// Opens an input and runs `read` on it. Every error names the input.
+pub fn read<T>(path: Option<&Path>, read: impl FnOnce(Input) -> Result<T>) -> Result<T> {
+    let open = || -> io::Result<Input> {
+        Ok(match file(path).map(File::open).transpose()? {
+            Some(file) => Input { len: file.metadata()?.len(), bytes: Box::new(file) },
+            None => Input { len: 0, bytes: Box::new(io::stdin()) },
+        })
+    };
+    open().map_err(Into::into).and_then(read).with_context(|| name(path))
+}
+
+/// A value for a message: quoted, escaped and cut short.
+pub fn quote(value: &str) -> String {
+    match value.char_indices().nth(40) {
+        Some((end, _)) => format!("{:?}…", &value[..end]),
+        None => format!("{value:?}"),
+    }
+}

@@ -1,0 +1,279 @@
+//! A task's input: whole numbers, read as a stream, each with its line and column.
+
+use std::fmt::Display;
+use std::io::{self, Read};
+use std::ops::RangeInclusive;
+
+use anyhow::{Error, Result, anyhow};
+
+use super::{quote, text};
+
+/// The longest word that is read to its end, leading zeros and all.
+const MAX_WORD: usize = 1000;
+const BUFFER: usize = 1 << 15;
+
+pub struct Numbers<'a> {
+    stream: Box<dyn Read + 'a>,
+    /// Demands single spaces, LF at each line's end, and no signs or leading zeros.
+    strict: bool,
+    buffer: Vec<u8>,
+    at: usize,
+    end: usize,
+    /// The place of `buffer[at]`, and that of the latest number.
+    place: Place,
+    latest: Place,
+    word: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct Place {
+    line: u64,
+    column: u64,
+}
+
+impl Place {
+    pub fn error(self, message: impl Display) -> Error {
+        anyhow!("line {}, column {}: {message}", self.line, self.column)
+    }
+}
+
+impl<'a> Numbers<'a> {
+    pub fn new(bytes: impl Read + Send + 'a, strict: bool) -> io::Result<Self> {
+        let stream: Box<dyn Read> =
+            if strict { Box::new(bytes) } else { Box::new(text::utf8(bytes)?) };
+        let (place, buffer) = (Place { line: 1, column: 1 }, vec![0; BUFFER]);
+        Ok(Self {
+            stream,
+            strict,
+            buffer,
+            at: 0,
+            end: 0,
+            place,
+            latest: place,
+            word: String::new(),
+        })
+    }
+
+    /// The task's limit if the reader is strict, and otherwise the widest that has a meaning.
+    pub fn limit(&self, strict: u64, lenient: u64) -> u64 {
+        if self.strict { strict } else { lenient }
+    }
+
+    /// Where the latest number began.
+    pub fn latest(&self) -> Place {
+        self.latest
+    }
+
+    /// Reads a number in `range`. `what` names it in an error.
+    pub fn number(&mut self, what: impl Display, range: RangeInclusive<u64>) -> Result<u64> {
+        let expected =
+            || format!("{what}, a whole number from {} to {}", range.start(), range.end());
+        if !self.strict {
+            self.skip_space()?;
+        } else if self.place.column > 1 {
+            self.exactly(' ', || format!("one space and then {}", expected()))?;
+        }
+        self.read_word()?;
+        let plain = !self.word.starts_with(['+', '0']) || self.word == "0";
+        match self.word.parse() {
+            Ok(number) if range.contains(&number) && (plain || !self.strict) => Ok(number),
+            Ok(_) if self.strict && !plain => {
+                Err(self.unexpected("a number with no sign or leading zero"))
+            }
+            _ => Err(self.unexpected(expected())),
+        }
+    }
+
+    /// Reads a line of `count` numbers in `range`, and lets `accept` convert or refuse each.
+    /// Memory follows what is really there, not `count`.
+    pub fn line<T>(
+        &mut self,
+        what: &str,
+        count: u128,
+        range: RangeInclusive<u64>,
+        mut accept: impl FnMut(u64, Place) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let wanted = usize::try_from(count).unwrap_or(usize::MAX);
+        let mut items = Vec::with_capacity(wanted.min(1 << 18));
+        while items.len() < wanted {
+            let number =
+                self.number(format_args!("{what} {} of {count}", items.len() + 1), range.clone())?;
+            items.push(accept(number, self.latest)?);
+
+            // The usual case: short numbers with single spaces between them.
+            let (mut rest, mut place) = (&self.buffer[self.at..self.end], self.place);
+            while items.len() < wanted
+                && let [b' ', after @ ..] = rest
+                && let Some((number, len)) = after.first_chunk().and_then(short_number)
+                && range.contains(&number)
+            {
+                items.push(accept(number, Place { column: place.column + 1, ..place })?);
+                (rest, place.column) = (&after[len..], place.column + 1 + len as u64);
+            }
+            (self.at, self.place) = (self.end - rest.len(), place);
+        }
+        self.end_line()?;
+        Ok(items)
+    }
+
+    pub fn end_line(&mut self) -> Result<()> {
+        if self.strict { self.exactly('\n', || "the line to end with LF".into()) } else { Ok(()) }
+    }
+
+    /// Checks that nothing follows.
+    pub fn finish(&mut self) -> Result<()> {
+        if !self.strict {
+            self.skip_space()?;
+        }
+        if self.peek()?.is_none() {
+            return Ok(());
+        }
+        self.read_word()?;
+        Err(self.unexpected("the end of the input, after as many numbers as the first line says"))
+    }
+
+    fn exactly(&mut self, wanted: char, expected: impl Fn() -> String) -> Result<()> {
+        if self.peek()? == Some((wanted, 1)) {
+            return Ok(self.advance(wanted, 1)?);
+        }
+        self.read_word()?;
+        Err(self.unexpected(expected()))
+    }
+
+    /// The error for the word just read, or if that is empty for what stands in its place.
+    fn unexpected(&mut self, expected: impl Display) -> Error {
+        let found = match self.peek() {
+            _ if !self.word.is_empty() => quote(&self.word),
+            Ok(Some((character, _))) => format!("{character:?}"),
+            Ok(None) => "the end of the input".into(),
+            Err(error) => return error.into(),
+        };
+        self.latest.error(format_args!("found {found}; expected {expected}"))
+    }
+
+    fn skip_space(&mut self) -> io::Result<()> {
+        while let Some((character, len)) =
+            self.peek()?.filter(|&(character, _)| is_space(character))
+        {
+            self.advance(character, len)?;
+        }
+        Ok(())
+    }
+
+    fn read_word(&mut self) -> io::Result<()> {
+        self.latest = self.place;
+        self.word.clear();
+        while let Some((character, len)) =
+            self.peek()?.filter(|&(character, _)| !is_space(character))
+        {
+            if self.word.len() >= MAX_WORD {
+                self.word.push('…');
+                break;
+            }
+            self.word.push(character);
+            self.advance(character, len)?;
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, character: char, len: usize) -> io::Result<()> {
+        self.at += len;
+        self.place.column += 1;
+        if character == '\n' || character == '\r' && self.peek()? != Some(('\n', 1)) {
+            self.place = Place { line: self.place.line + 1, column: 1 };
+        }
+        Ok(())
+    }
+
+    /// The next character and its length. A byte that is not UTF-8 is taken as Latin-1,
+    /// where 0xA0 is the non-breaking space.
+    #[inline]
+    fn peek(&mut self) -> io::Result<Option<(char, usize)>> {
+        match self.buffer[self.at..self.end] {
+            [byte @ ..0x80, ..] if byte != text::CTRL_Z => Ok(Some((byte.into(), 1))),
+            _ => self.peek_slowly(),
+        }
+    }
+
+    #[cold]
+    fn peek_slowly(&mut self) -> io::Result<Option<(char, usize)>> {
+        while self.end - self.at < 4 {
+            self.buffer.copy_within(self.at..self.end, 0);
+            (self.at, self.end) = (0, self.end - self.at);
+            match self.stream.read(&mut self.buffer[self.end..]) {
+                Ok(0) => {
+                    // A terminal would wait for more if it were asked again.
+                    self.stream = Box::new(io::empty());
+                    break;
+                }
+                Ok(len) => self.end += len,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let next = &self.buffer[self.at..self.end.min(self.at + 4)];
+        let valid = next.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+        Ok(match (valid, next) {
+            (_, [text::CTRL_Z] | [text::CTRL_Z, b'\n'] | [text::CTRL_Z, b'\r', b'\n'])
+                if !self.strict =>
+            {
+                None
+            }
+            (Some(character), _) => Some((character, character.len_utf8())),
+            (None, _) => next.first().map(|&byte| (byte.into(), 1)),
+        })
+    }
+}
+
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{200b}' | '\u{feff}')
+}
+
+/// The value and length of up to seven digits that do not begin with 0 and end at a space.
+#[inline]
+fn short_number(bytes: &[u8; 8]) -> Option<(u64, usize)> {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let values = u64::from_le_bytes(*bytes) ^ (ONES * 0x30);
+    // A byte's top bit marks a value above 9. Carries only disturb bytes after the first such.
+    let len =
+        ((values.wrapping_add(ONES * 0x76) | values) & (ONES * 0x80)).trailing_zeros() as usize / 8;
+    if bytes.get(len) != Some(&b' ') || !matches!(bytes[0], b'1'..=b'9') {
+        return None;
+    }
+    // Join digits into pairs, pairs into fours, and the two fours.
+    let digits = values << (64 - 8 * len);
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    Some(((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff, len))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn short_numbers_match_the_standard_parser(word in "[0-9]{0,8}[ -~]", tail: [u8; 8]) {
+            let bytes = [word.as_bytes(), b" ", &tail].concat();
+            let word = word.trim_end();
+            let plain = word.len() < 8 && !word.starts_with(['0', '+']);
+            let expected = word.parse().ok().filter(|_| plain).map(|number| (number, word.len()));
+            prop_assert_eq!(short_number(bytes.first_chunk().unwrap()), expected);
+        }
+
+        #[test]
+        fn numbers_survive_any_spacing_and_any_split_of_the_stream(
+            parts in proptest::collection::vec((prop_oneof![0..2000u64, any::<u64>()], "( |  | | |\t|\r\n|\u{a0}|\u{2003})"), 1..40),
+            split: prop::sample::Index,
+        ) {
+            let text: String = parts.iter().map(|(number, space)| format!("{number}{space}")).collect();
+            let (first, second) = text.as_bytes().split_at(split.index(text.len()));
+            let mut numbers = Numbers::new(first.chain(second), false)?;
+            let read = numbers.line("number", parts.len() as u128, 0..=u64::MAX, |number, _| Ok(number)).unwrap();
+            prop_assert!(read.iter().eq(parts.iter().map(|(number, _)| number)));
+            prop_assert!(numbers.finish().is_ok());
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use same_file::Handle;
+use tempfile::TempPath;
+
+use crate::input;
+
+/// Refuses to put a result in place of the input that it came from.
+pub fn protect(input: Option<&Path>, output: &Path) -> Result<()> {
+    // Opening a named pipe just to compare it would block.
+    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let input = input::file(input).map_or_else(|| Handle::stdin().ok(), open);
+    ensure!(
+        input.is_none() || input != open(output),
+        "{} is both the input and the output; choose another name",
+        output.display()
+    );
+    Ok(())
+}
+
+/// A file that nobody can see until it is published. Dropping it leaves nothing behind.
+pub struct Draft {
+    file: File,
+    kind: Kind,
+    /// As the user wrote it, and with links resolved.
+    name: PathBuf,
+    target: PathBuf,
+}
+
+enum Kind {
+    /// A device or a pipe, which can only be written directly.
+    Direct,
+    /// A file with no name, which even a killed process cannot leave behind.
+    #[cfg(target_os = "linux")]
+    Unnamed,
+    Hidden(TempPath),
+}
+
+impl Draft {
+    /// Fails now, before any long work, if the file could not be written.
+    pub fn new(path: &Path) -> Result<Self> {
+        let target = resolve(path);
+        let (file, kind) = open(path, &target).with_context(|| cannot_write(path))?;
+        Ok(Self { file, kind, name: path.into(), target })
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.file.write_all(bytes).with_context(|| cannot_write(&self.name))
+    }
+
+    /// Gives the file its name, in place of any file that has it.
+    pub fn publish(self) -> Result<()> {
+        self.finish(true)
+    }
+
+    /// Gives the file its name, unless another file has it.
+    pub fn publish_new(self) -> Result<()> {
+        self.finish(false)
+    }
+
+    fn finish(self, replace: bool) -> Result<()> {
+        let Self { file, kind, name, target } = self;
+        let finish = || -> io::Result<()> {
+            let old = fs::metadata(&target).ok().filter(|old| replace && old.is_file());
+            if let Some(old) = &old {
+                // The new contents must be on disk before the old ones go.
+                file.set_permissions(old.permissions())?;
+                file.sync_all()?;
+            }
+            let hidden = match kind {
+                Kind::Direct => return Ok(()),
+                #[cfg(target_os = "linux")]
+                Kind::Unnamed if old.is_none() => return unnamed::link(&file, &target),
+                #[cfg(target_os = "linux")]
+                Kind::Unnamed => hide(&target, |path| unnamed::link(&file, path))?.1,
+                Kind::Hidden(path) => path,
+            };
+            Ok(if replace { hidden.persist(&target) } else { hidden.persist_noclobber(&target) }?)
+        };
+        finish().with_context(|| cannot_write(&name))
+    }
+}
+
+/// Writes a whole file at once.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut draft = Draft::new(path)?;
+    draft.write(bytes)?;
+    draft.publish()
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+/// Follows symbolic links, even to a file that is not there yet, but not round a loop.
+fn resolve(path: &Path) -> PathBuf {
+    let follow = |path: &PathBuf| Some(folder(path).join(fs::read_link(path).ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(40).last().unwrap_or_default()
+}
+
+fn folder(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn open(path: &Path, target: &Path) -> io::Result<(File, Kind)> {
+    // Opening what is there, without truncating it, also finds out if it is write-protected.
+    match File::options().write(true).open(path) {
+        Ok(old) if !old.metadata()?.is_file() => return Ok((old, Kind::Direct)),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        _ => {}
+    }
+    fs::metadata(folder(target))?;
+    #[cfg(target_os = "linux")]
+    if let Some(file) = unnamed::open(folder(target))? {
+        return Ok((file, Kind::Unnamed));
+    }
+    hide(target, |path| File::create_new(path)).map(|(file, path)| (file, Kind::Hidden(path)))
+}
+
+/// Lets `create` make a file under a fresh hidden name beside `target`.
+fn hide<T>(target: &Path, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<(T, TempPath)> {
+    Ok(tempfile::Builder::new().prefix(".rondel-").make_in(folder(target), create)?.into_parts())
+}
+
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::fs::File;
+    use std::io;
+    use std::os::fd::AsRawFd;
+    use std::path::Path;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+    use rustix::io::Errno;
+
+    /// `None` where the system cannot make such a file, or could not name it later.
+    pub fn open(folder: &Path) -> io::Result<Option<File>> {
+        match rustix::fs::open(
+            folder,
+            OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC,
+            Mode::from(0o666),
+        ) {
+            Ok(file) => Ok(Path::new("/proc/self/fd").exists().then(|| file.into())),
+            Err(Errno::OPNOTSUPP | Errno::ISDIR) => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    pub fn link(file: &File, path: &Path) -> io::Result<()> {
+        let handle = format!("/proc/self/fd/{}", file.as_raw_fd());
+        Ok(rustix::fs::linkat(CWD, handle, CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+    }
+}

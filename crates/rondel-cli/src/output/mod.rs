@@ -1,0 +1,55 @@
+//! Writers. Results go to standard output or a file, and everything else to standard error.
+
+pub mod file;
+pub mod progress;
+pub mod report;
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// Standard output, whose errors say so.
+pub struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        io::stdout().write(bytes).map_err(named)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush().map_err(named)
+    }
+}
+
+fn named(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
+}
+
+/// Prints an error or a note. If that fails, there is nobody left to tell.
+pub fn tell(label: &str, message: impl Display) {
+    let _ = writeln!(io::stderr(), "{label}: {}", printable(&message.to_string()));
+}
+
+/// Spells out the characters that would command a terminal or reorder its text.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let commands =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(commands) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| if commands(c) { c.escape_default().collect() } else { c.to_string() })
+        .collect()
+}
+
+/// Writes one line of numbers with single spaces between them.
+pub fn numbers(out: &mut impl Write, numbers: impl IntoIterator<Item = u64>) -> io::Result<()> {
+    let mut digits = itoa::Buffer::new();
+    for (index, number) in numbers.into_iter().enumerate() {
+        if index > 0 {
+            out.write_all(b" ")?;
+        }
+        out.write_all(digits.format(number).as_bytes())?;
+    }
+    out.write_all(b"\n")
+}

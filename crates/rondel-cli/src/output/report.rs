@@ -1,0 +1,140 @@
+//! Rows about named sources, streamed as a table for people or as CSV or JSON for programs.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::printable;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Table,
+    Csv,
+    Json,
+}
+
+#[derive(Clone, Copy)]
+pub enum Cell {
+    /// The name of the source with this index.
+    Name(usize),
+    Number(u64),
+    Share(f64),
+    Flag(bool),
+    Empty,
+}
+
+pub struct Report<'a, W> {
+    out: &'a mut W,
+    format: Format,
+    /// Each column's title, and its width in a table.
+    columns: Vec<(&'static str, usize)>,
+    /// Already escaped, and in a table padded.
+    names: Vec<String>,
+    started: bool,
+}
+
+impl<'a, W: Write> Report<'a, W> {
+    /// Begins a report in which no number exceeds `largest`.
+    pub fn new(
+        out: &'a mut W,
+        format: Format,
+        titles: &[&'static str],
+        names: &[String],
+        largest: u64,
+    ) -> io::Result<Self> {
+        // One very long name should not push every row's numbers off the screen.
+        let name_width =
+            names.iter().map(|name| printable(name).width()).fold(4, usize::max).min(60);
+        let escape = |name: &str| match format {
+            Format::Table => {
+                let name = printable(name);
+                format!("{name}{}", " ".repeat(name_width.saturating_sub(name.width())))
+            }
+            Format::Csv => csv_text(name).into_owned(),
+            Format::Json => serde_json::Value::from(name).to_string(),
+        };
+        let width = |title: &str| match title {
+            "name" => name_width,
+            "share" | "target" => 8,
+            _ => title.len().max(largest.to_string().len()),
+        };
+        let columns: Vec<_> = titles.iter().map(|&title| (title, width(title))).collect();
+        let heading = |&(title, width): &(&str, usize)| {
+            if title == "name" { escape(title) } else { format!("{title:>width$}") }
+        };
+        match format {
+            Format::Table => {
+                writeln!(out, "{}", columns.iter().map(heading).collect::<Vec<_>>().join("  "))?
+            }
+            Format::Csv => writeln!(out, "{}", titles.join(","))?,
+            Format::Json => write!(out, "[")?,
+        }
+        Ok(Self {
+            out,
+            format,
+            columns,
+            names: names.iter().map(|name| escape(name)).collect(),
+            started: false,
+        })
+    }
+
+    pub fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
+        let (out, mut digits) = (&mut *self.out, itoa::Buffer::new());
+        if self.format == Format::Json {
+            out.write_all(if self.started { b",\n{" } else { b"\n{" })?;
+        }
+        for (index, (&cell, &(title, width))) in cells.iter().zip(&self.columns).enumerate() {
+            let text: Cow<str> = match (cell, self.format) {
+                (Cell::Name(source), _) => self.names[source].as_str().into(),
+                (Cell::Number(number), _) => digits.format(number).into(),
+                (Cell::Share(share), _) => percent(share).into(),
+                (Cell::Flag(flag), _) => flag.to_string().into(),
+                (Cell::Empty, Format::Table) => "-".into(),
+                (Cell::Empty, Format::Csv) => "".into(),
+                (Cell::Empty, Format::Json) => "null".into(),
+            };
+            let gap = if index == 0 {
+                ""
+            } else if self.format == Format::Table {
+                "  "
+            } else {
+                ","
+            };
+            match (self.format, cell) {
+                (Format::Csv, _) | (Format::Table, Cell::Name(_)) => {
+                    out.write_all(gap.as_bytes())?;
+                    out.write_all(text.as_bytes())?;
+                }
+                (Format::Table, _) => write!(out, "{gap}{text:>width$}")?,
+                (Format::Json, _) => write!(out, "{gap}\"{title}\":{text}")?,
+            }
+        }
+        self.started = true;
+        out.write_all(if self.format == Format::Json { b"}" } else { b"\n" })
+    }
+
+    pub fn finish(self) -> io::Result<()> {
+        if self.format == Format::Json { self.out.write_all(b"\n]\n") } else { Ok(()) }
+    }
+}
+
+/// A share, never shown as 0 unless it is.
+fn percent(share: f64) -> String {
+    let percent = 100.0 * share;
+    if percent > 0.0 && percent < 0.001 {
+        format!("{percent:.1e}%")
+    } else {
+        format!("{percent:.3}%")
+    }
+}
+
+/// A CSV cell that a spreadsheet shows as text, and never runs as a formula.
+fn csv_text(text: &str) -> Cow<'_, str> {
+    let formula =
+        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    let text: Cow<str> = if formula { format!("'{text}").into() } else { text.into() };
+    // Other locales split at semicolons and tabs, and might find a formula after one.
+    let quoted = text.contains([',', ';', '\t', '"', '\n', '\r']) || text.trim() != text;
+    if quoted { format!("\"{}\"", text.replace('"', "\"\"")).into() } else { text }
+}
