@@ -226,8 +226,12 @@ mod tests {
         for len in 100..254 {
             let text: Vec<u8> = (0..len).map(|i| (i * i % 251 % 9) as u8).collect();
             let ((column, index), mut decoder) = (naive::encode(&text), Decoder::new());
-            let keys =
-                Keys { column: &column, form: Form::Indexed(index), bound: 9, symbol: u8::narrow };
+            let keys = Keys {
+                column: &column,
+                form: Form::Indexed(index),
+                bound: 256,
+                symbol: u8::narrow,
+            };
             let links = keys.link::<u8>(&mut decoder.links, 1).unwrap();
             let mut decoded = vec![0; len];
             join(&Pieces::walk(links, &mut decoder.spool, 1).unwrap(), keys.form, &mut decoded);

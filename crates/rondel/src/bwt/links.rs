@@ -14,6 +14,9 @@ use super::{Error, Form, threads};
 /// are cheap enough to keep four sets and read four stretches at once (`bench/run bwt`).
 const FEW_KEYS: usize = 4096;
 
+/// Rows that are linked at a stroke if they all have one key, as in a very repetitive text.
+const TILE: usize = if cfg!(test) { 2 } else { 256 };
+
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     table: Buffer,
@@ -32,7 +35,7 @@ pub(super) struct Keys<'a, K, F> {
 }
 
 pub(super) struct Links<'a, S, W> {
-    /// Each row's link. None of them is `W::LARGEST`.
+    /// Each row's link. None of them is on the page of `W::LARGEST`.
     pub table: &'a mut [W],
     pub pages: Pages<'a, S, W>,
     /// The rows at which strings end, and so where reading them backwards begins.
@@ -47,11 +50,12 @@ pub(super) struct Pages<'a, S, W> {
 }
 
 impl<S: Copy, W: Word> Pages<'_, S, W> {
-    /// The row that a link leads to, and that row's first symbol.
+    /// The row that a link leads to, and that row's first symbol. `None` for `W::LARGEST`.
     #[inline(always)]
-    pub fn follow(&self, link: W) -> (usize, S) {
-        let page = link.widen() >> self.shift;
-        (link.widen() - self.paddings[page].widen(), self.symbols[page])
+    pub fn follow(&self, link: W) -> Option<(W, S)> {
+        let (page, symbols) = (link.widen() >> self.shift, &self.symbols[..self.paddings.len()]);
+        let row = link.widen() - self.paddings.get(page)?.widen();
+        Some((W::narrow(row), symbols[page]))
     }
 }
 
@@ -111,11 +115,11 @@ impl<K: Word, S: Word, F: Fn(usize) -> S> Keys<'_, K, F> {
         let mut parts: Vec<Part<K, W, N>> = stretches.into_iter().zip(counters).map(part).collect();
         threads::for_each(threads, longest_first(&mut parts), Part::count);
 
-        // The padding is below one page a bucket, and must leave `W::LARGEST` unused.
+        // The padding is below one page a bucket, and must leave the last page unused.
         let size = |parts: &[Part<K, W, N>], key: usize| -> usize {
             parts.iter().flat_map(|part| part.counters[key]).map(W::widen).sum()
         };
-        let buckets = 1 + (0..bound).filter(|&key| size(&parts, key) > 0).count();
+        let buckets = 2 + (0..bound).filter(|&key| size(&parts, key) > 0).count();
         let shift = (rows.min(W::LARGEST.widen() - rows) / buckets).max(1).ilog2();
         let pages = (rows >> shift) + if shift > 0 { buckets } else { 0 };
         let (paddings, symbols) = (scratch.paddings.get(pages)?, scratch.symbols.get(pages)?);
@@ -141,7 +145,7 @@ impl<K: Word, S: Word, F: Fn(usize) -> S> Keys<'_, K, F> {
             }
         }
         threads::for_each(threads, longest_first(&mut parts), Part::link);
-        Ok(Links { table, pages: Pages { shift, paddings, symbols }, roots })
+        Ok(Links { table, pages: Pages { shift, paddings: &paddings[..page], symbols }, roots })
     }
 }
 
@@ -165,25 +169,39 @@ impl<K: Word, W: Word, const N: usize> Part<'_, K, W, N> {
     /// Shows each row its key's counter, then adds 1 to it. The last stretch takes the odd rows.
     #[inline(always)]
     fn visit(&mut self, show: impl Fn(&mut W, W)) {
-        let counters = &mut *self.counters;
-        let mut step = |stretch: usize, key: K, link: &mut W| {
+        // Knowing that bytes have 256 counters lets the compiler drop their bounds checks.
+        let bound = if size_of::<K>() == 1 { 256 } else { self.counters.len() };
+        let counters = &mut self.counters[..bound];
+        let mut run = |stretch: usize, key: K, links: &mut [W]| {
             let counter = &mut counters[key.widen()][stretch];
-            let value = *counter;
-            *counter = W::narrow(value.widen() + 1);
-            show(link, value);
+            let first = counter.widen();
+            *counter = W::narrow(first + links.len());
+            links.iter_mut().zip(first..).for_each(|(link, next)| show(link, W::narrow(next)));
         };
-        let len = self.keys.len() / N;
-        let (mut keys, mut links) = (self.keys, &mut *self.links);
-        let mut stretches: [_; N] = std::array::from_fn(|_| {
-            let stretch = (keys.split_off(..len), links.split_off_mut(..len));
-            stretch.0.zip(stretch.1).expect("there are `N` times `len` rows")
-        });
-        for at in 0..len {
-            for (stretch, (keys, links)) in stretches.iter_mut().enumerate() {
-                step(stretch, keys[at], &mut links[at]);
+        let ((keys, odd_keys), (links, odd_links)) =
+            (self.keys.as_chunks::<TILE>(), self.links.as_chunks_mut::<TILE>());
+        let len = keys.len() / N;
+        for tile in 0..len {
+            let tiles: [usize; N] = std::array::from_fn(|stretch| stretch * len + tile);
+            let (keys, links) = (
+                tiles.map(|tile| &keys[tile]),
+                links.get_disjoint_mut(tiles).expect("stretches are apart"),
+            );
+            if keys.iter().all(|keys| keys[0] == keys[TILE - 1] && keys[1..] == keys[..TILE - 1]) {
+                (0..N).for_each(|stretch| run(stretch, keys[stretch][0], links[stretch]));
+                continue;
+            }
+            for at in 0..TILE {
+                (0..N).for_each(|stretch| {
+                    run(stretch, keys[stretch][at], &mut links[stretch][at..=at])
+                });
             }
         }
-        keys.iter().zip(links).for_each(|(&key, link)| step(N - 1, key, link));
+        let odd_keys = keys[N * len..].iter().flatten().chain(odd_keys);
+        let odd_links = links[N * len..].iter_mut().flatten().chain(odd_links);
+        odd_keys
+            .zip(odd_links)
+            .for_each(|(&key, link)| run(N - 1, key, std::slice::from_mut(link)));
     }
 }
 

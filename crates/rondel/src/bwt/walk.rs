@@ -16,7 +16,7 @@ use super::symbol::Word;
 use super::{Error, threads};
 
 /// Cache misses that each thread keeps in flight (`bench/run bwt`).
-const LANES: usize = 32;
+const LANES: usize = 96;
 /// The longest strip: an odd number of cache lines, so that lanes use different cache sets.
 const STRIP: usize = 33 * 64;
 /// Walks that a thread claims at once, so that short strings do not contend for them.
@@ -88,7 +88,7 @@ impl<'a, S: Word> Pieces<'a, S> {
                 .map_or(W::LARGEST, |row| std::mem::replace(&mut table[row], W::LARGEST));
         }
 
-        // Only the strip in which a lane runs out of walks is not filled.
+        // A strip is left unfilled only when a lane runs out of walks.
         let strip = STRIP.min((table.len() / (4 * LANES)) | 1);
         let strips = table.len() / strip + threads * LANES;
         let spool = spool.get(strips * strip)?;
@@ -131,64 +131,83 @@ struct Walk<'a, S, W> {
     pages: Pages<'a, S, W>,
     cuts: &'a Cuts,
     firsts: &'a [W],
-    /// One for each cut, a dummy, and one for each strip, to go on with when it is full.
+    /// One for each cut, a dummy, and one for each strip, to go on with after leaving it.
     pieces: &'a [Piece],
     strip: usize,
     claimed: AtomicUsize,
     unused: Mutex<&'a mut [S]>,
 }
 
+/// The piece that a lane is writing, and where in the spool it ends.
 #[derive(Clone, Copy)]
 struct Lane {
-    row: usize,
-    /// Where its strip starts, among the thread's strips.
-    offset: usize,
     piece: usize,
-    /// Where its piece ends, in the spool.
     end: usize,
 }
 
 impl<S: Word, W: Word> Walk<'_, S, W> {
     fn run(&self) {
-        let (table, pages) = (self.table, self.pages);
         let batches = std::iter::repeat_with(|| self.claimed.fetch_add(CLAIM, Relaxed));
-        let cuts =
-            batches.flat_map(|first| first..first + CLAIM).take_while(|&cut| cut < self.cuts.len);
+        let cuts = batches.flat_map(|first| first..first + CLAIM);
+        let cuts = cuts.take_while(|&cut| cut < self.cuts.len);
         let mut cuts = cuts.filter(|&cut| self.firsts[cut] != W::LARGEST);
 
         // Every lane starts as if it had just walked the dummy piece to a cut.
-        let dummy = self.cuts.len;
-        let mut lanes =
-            [Lane { row: self.cuts.roots.start, offset: 0, piece: dummy, end: 0 }; LANES];
-        let mut lanes = &mut lanes[..];
-        while !lanes.is_empty() {
-            let (base, strips) = self.take_strips(lanes.len());
-            for (index, lane) in lanes.iter_mut().enumerate() {
-                (lane.offset, lane.end) = (index * self.strip, base + (index + 1) * self.strip);
-            }
+        let mut lanes = [Lane { piece: self.cuts.len, end: 0 }; LANES];
+        let mut rows = [W::narrow(self.cuts.roots.start); LANES];
+        let mut busy = LANES;
+        while busy > 0 {
+            let (base, strips) = self.take_strips(busy);
+            let place = |lane: usize, at: usize| base + lane * self.strip + at;
+            (0..busy).for_each(|lane| lanes[lane].end = place(lane, self.strip));
             for at in (0..self.strip).rev() {
-                let mut index = 0;
-                while let Some(lane) = lanes.get_mut(index) {
-                    let mut link = table[lane.row];
-                    if link == W::LARGEST {
-                        self.close(lane, base + lane.offset + at + 1, self.cuts.at(lane.row));
-                        let Some(cut) = cuts.next() else {
-                            lanes.swap(index, lanes.len() - 1);
-                            lanes.split_off_last_mut();
-                            continue;
-                        };
-                        (lane.piece, link) = (cut, self.firsts[cut]);
+                let mut lane = 0;
+                while lane < busy {
+                    lane += self.step(&mut rows[lane..busy], &mut strips[place(lane, at) - base..]);
+                    if lane == busy {
+                        break;
                     }
-                    (lane.row, strips[lane.offset + at]) = pages.follow(link);
-                    prefetch(table, lane.row);
-                    index += 1;
+                    self.close(
+                        &mut lanes[lane],
+                        place(lane, at + 1),
+                        self.cuts.at(rows[lane].widen()),
+                    );
+                    if let Some(cut) = cuts.next() {
+                        (rows[lane], strips[place(lane, at) - base]) =
+                            self.follow(self.firsts[cut]);
+                        lanes[lane].piece = cut;
+                        lane += 1;
+                    } else {
+                        // The last lane moves into this one's strip.
+                        busy -= 1;
+                        if lane < busy {
+                            self.leave_strip(&mut lanes[busy], place(busy, 0), at + 1);
+                            (lanes[lane].piece, rows[lane]) = (lanes[busy].piece, rows[busy]);
+                        }
+                    }
                 }
             }
-            for lane in &mut *lanes {
-                let start = base + lane.offset;
-                self.close(lane, start, dummy + 1 + start / self.strip);
-            }
+            (0..busy).for_each(|lane| self.leave_strip(&mut lanes[lane], place(lane, 0), 0));
         }
+    }
+
+    /// Moves lanes on by one row, and counts how many moved before one was at a cut.
+    /// Nearly all the time goes here, so it is kept apart to have the registers to itself.
+    #[inline(never)]
+    fn step(&self, rows: &mut [W], strips: &mut [S]) -> usize {
+        let (table, pages, strip) = (self.table, self.pages, self.strip);
+        for (lane, row) in rows.iter_mut().enumerate() {
+            let Some((next, symbol)) = pages.follow(table[row.widen()]) else { return lane };
+            prefetch(table, next.widen());
+            (*row, strips[lane * strip]) = (next, symbol);
+        }
+        rows.len()
+    }
+
+    fn follow(&self, link: W) -> (W, S) {
+        let (row, symbol) = self.pages.follow(link).expect("a cut keeps its own link");
+        prefetch(self.table, row.widen());
+        (row, symbol)
     }
 
     /// Takes a strip for each lane from the end of the spool, and says where they start.
@@ -198,12 +217,17 @@ impl<S: Word, W: Word> Walk<'_, S, W> {
         (base, unused.split_off_mut(base..).expect("`base` is in the spool"))
     }
 
+    /// Ends a lane's piece at `at` in the strip at `strip`. Its walk goes on in that strip's piece.
+    fn leave_strip(&self, lane: &mut Lane, strip: usize, at: usize) {
+        self.close(lane, strip + at, self.cuts.len + 1 + strip / self.strip);
+    }
+
     /// Ends a lane's piece at `start`, and goes on with the piece `before`.
     fn close(&self, lane: &mut Lane, start: usize, before: usize) {
         let piece = &self.pieces[lane.piece];
         piece.start.store(start, Relaxed);
         piece.end.store(lane.end, Relaxed);
         piece.before.store(before, Relaxed);
-        (lane.piece, lane.end) = (before, start);
+        *lane = Lane { piece: before, end: start };
     }
 }
