@@ -33,6 +33,12 @@ fn check_window(mix: &Mix, start: u64, len: usize) {
     }
 }
 
+/// Long batches take another path than short ones, and are too long for the naive rule.
+fn check_batch(mix: &Mix, start: u64, len: usize) {
+    let seeks = (start..=u64::MAX).take(len).map(|turn| mix.turn(turn));
+    assert!(batch(mix, start, len).into_iter().eq(seeks), "{mix:?} from {start}");
+}
+
 /// The largest distance, in hundredths of a turn, between a count and its share since `start`.
 fn drift(mix: &Mix, weights: &Weights, start: u64, turns: u64) -> u128 {
     let total: u128 = weights.as_slice().iter().map(|&weight| u128::from(weight)).sum();
@@ -58,6 +64,7 @@ fn every_tiny_mix() {
             let (mix, sum) = (Mix::new(&weights(&numbers)), numbers.iter().sum());
             assert!(naive::mix(&[(0, &numbers)]).take(32).eq(batch(&mix, 0, 32)), "{numbers:?}");
             assert_eq!(mix.counts(sum), numbers);
+            check_batch(&mix, code, 2000);
         }
     }
 }
@@ -72,6 +79,7 @@ fn the_limits() {
         let mix = Mix::new(&weights(numbers));
         for start in [0, (1 << 63) - 20, u64::MAX - 39] {
             check_window(&mix, start, 40);
+            check_batch(&mix, start.min(u64::MAX - 999), 1000);
         }
         assert_eq!(mix.iter_from(u64::MAX - 1024).count(), 1025);
         let error = Error::PastTheEnd { start: u64::MAX, len: 2 };
@@ -84,10 +92,7 @@ fn long_batches_match_seeks() {
     let zipf: Vec<f64> = (1..=3000).map(|rank| 1.0 / f64::from(rank)).collect();
     let mix =
         Mix::new(&Weights::from_f64(&zipf).unwrap()).then(1 << 50, &weights(&[1; 3001])).unwrap();
-    let start = (1 << 50) - 70_000;
-    assert!(
-        batch(&mix, start, 150_000).into_iter().eq((start..).take(150_000).map(|n| mix.turn(n)))
-    );
+    check_batch(&mix, (1 << 50) - 70_000, 150_000);
 }
 
 #[test]
@@ -197,6 +202,19 @@ proptest! {
         let mix = changes.iter().try_fold(Mix::new(&first), change)?;
         check_window(&mix, base, 60);
         prop_assert!(naive::mix(&mix.phases().collect::<Vec<_>>()).take(60).eq(batch(&mix, 0, 60)));
+    }
+
+    #[test]
+    fn batches_match_seeks(weights in any_weights(2..12), start in 0..u64::MAX - 3000) {
+        check_batch(&Mix::new(&weights), start, 3000);
+    }
+
+    #[test]
+    fn batches_match_seeks_at_near_ties(
+        parts in vec((1..6u64, 0..3u64), 2..4), shift in 30..60u32, start in 0..1000u64,
+    ) {
+        let numbers: Vec<u64> = parts.iter().map(|&(part, off)| (part << shift) + off - 1).collect();
+        check_batch(&Mix::new(&weights(&numbers)), start, 1000);
     }
 
     #[test]

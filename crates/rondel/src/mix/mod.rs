@@ -25,6 +25,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod node;
 #[cfg(feature = "serde")]
 mod saved;
 mod shuffle;
@@ -40,7 +41,7 @@ pub use shuffle::shuffled;
 use tree::Tree;
 
 const MAX_PHASES: usize = 100_000;
-/// The most sources in all phases together. Each takes 64 bytes.
+/// The most sources in all phases together. Each takes 80 bytes.
 const MAX_WEIGHTS: usize = 100_000_000;
 
 /// Why a mix cannot be built, or a question about it answered.
