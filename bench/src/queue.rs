@@ -53,7 +53,7 @@ pub fn run() {
     );
 
     let powers = &powers[..1_000_000];
-    for window in black_box([1, 8, 32, 64, 1000]) {
+    for window in black_box([1, 2, 8, 64, 97, 1000]) {
         assert!(queue(powers, window).eq(deque(powers, window)));
         let rounds = if window < 100 { 15 } else { 3 };
         let [theirs, ours] = race(

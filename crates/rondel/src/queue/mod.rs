@@ -22,7 +22,7 @@ use ring::Ring;
 use tree::Tree;
 
 /// Up to this window, looking at every item beats the tree (`bench/run queue`).
-const SCAN_WINDOW: usize = 48;
+const SCAN_WINDOW: usize = 96;
 
 /// Why a queue cannot be built.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,7 +1,11 @@
-//! The queue for a short window: survivors really move, around a ring.
+//! The queue for a short window: every item in it is looked at, and survivors really move.
 
 use std::hint::select_unpredictable;
 
+/// Up to this window, a loop without branches beats two calls to copy (`bench/run queue`).
+const SHORT: usize = 16;
+
+/// The queue is `items[front..]` and then `items[..back]`, which have yet to lose their point.
 #[derive(Clone, Debug)]
 pub(super) struct Ring {
     powers: Vec<u64>,
@@ -18,23 +22,43 @@ impl Ring {
     /// Plays a round on `window` items, which must be at least 1 and all be there.
     #[inline]
     pub fn round(&mut self, window: usize) -> usize {
-        let (powers, len) = (&mut self.powers[..], self.indices.len());
-        let slot = |at: usize| if at < len { at } else { at - len };
+        if self.front + window > self.powers.len() {
+            self.unwind();
+        }
         let (front, back) = (self.front, self.back);
-
-        let (mut best, mut winner) = (powers[front], 0);
-        for place in 1..window {
-            let power = powers[slot(front + place)];
+        let (mut best, mut winner) = (self.powers[front], 0);
+        for (place, &power) in self.powers[front..front + window].iter().enumerate().skip(1) {
             (best, winner) = select_unpredictable(power > best, (power, place), (best, winner));
         }
-        let removed = self.indices[slot(front + winner)];
-        for place in 0..window - 1 {
-            let (from, to) =
-                (slot(front + place + usize::from(place >= winner)), slot(back + place));
-            powers[to] = powers[from].saturating_sub(1);
-            self.indices[to] = self.indices[from];
-        }
-        (self.front, self.back) = (slot(front + window), slot(back + window - 1));
+        let removed = self.indices[front + winner];
+        close_up(&mut self.powers[back..front + window], window, winner);
+        close_up(&mut self.indices[back..front + window], window, winner);
+        (self.front, self.back) = (front + window, back + window - 1);
         removed as usize
+    }
+
+    /// Puts the front of the queue first again. This takes O(n), once in every n / window rounds.
+    #[cold]
+    fn unwind(&mut self) {
+        fn unwind<T>(items: &mut Vec<T>, back: usize, front: usize) {
+            items.drain(back..front);
+            items.rotate_left(back);
+        }
+        self.powers[..self.back].iter_mut().for_each(|power| *power = power.saturating_sub(1));
+        unwind(&mut self.powers, self.back, self.front);
+        unwind(&mut self.indices, self.back, self.front);
+        (self.front, self.back) = (0, 0);
+    }
+}
+
+/// Moves the last `window` items to the start, leaving out the one at `winner` among them.
+#[inline]
+fn close_up<T: Copy>(items: &mut [T], window: usize, winner: usize) {
+    let front = items.len() - window;
+    if window <= SHORT {
+        (0..window - 1).for_each(|to| items[to] = items[front + to + usize::from(to >= winner)]);
+    } else {
+        items.copy_within(front..front + winner, 0);
+        items.copy_within(front + winner + 1.., winner);
     }
 }

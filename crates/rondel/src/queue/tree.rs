@@ -125,9 +125,14 @@ impl Tree {
         let mut node = self.masks.len() + leaf;
         let items = &self.powers[start..self.powers.len().min(start + LEAF)];
         self.nodes[node] = Node { live: self.nodes[node].live - 1, ..scan(items, start) };
-        while node > 1 {
+        while node > 1 && self.nodes[node / 2].item == item as u32 {
             node /= 2;
             self.nodes[node] = self.nodes[2 * node].join(self.nodes[2 * node + 1]);
+        }
+        // Higher up, the strongest item is still there.
+        while node > 1 {
+            node /= 2;
+            self.nodes[node].live -= 1;
         }
     }
 }
