@@ -38,7 +38,8 @@ pub(super) fn suite(rng: &mut Rng) -> Vec<Case> {
         case("big-tie-ends-just-before", before_the_tie, divisors.clone()),
         case("big-tie-is-split", before_the_tie + ties / 2, divisors.clone()),
         case("big-tie-ends-just-after", before_the_tie + ties, divisors.clone()),
-        case("time-beyond-32-bits", 100_000, vec![99_991, MAX_TIME]),
+        // The last compartments begin on either side of time 2³².
+        case("time-beyond-32-bits", 85_905, vec![99_991, MAX_TIME]),
         case("compartments-beyond-32-bits", (1 << 32) + 5, vec![3, 1, 2]),
         case("longest-time", long, vec![MAX_TIME]),
         case("time-beyond-53-bits", long, vec![MAX_TIME - 1, MAX_TIME]),
