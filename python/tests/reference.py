@@ -1,4 +1,4 @@
-"""The order of a mix and of a shuffle, written from docs/mix.md alone."""
+"""The order of a mix and of a shuffle, as docs/mix.md specifies them, in plain Python."""
 
 from fractions import Fraction
 from math import ceil, gcd, lcm

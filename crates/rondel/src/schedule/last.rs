@@ -36,7 +36,7 @@ impl Schedule {
         let times = || self.latest(counts).map(|event| event.times(event.pace).0);
         let end = times().max()?;
         let span = u32::try_from(end - times().min()?).ok()?;
-        let tallied = (self.rate >> 32) * u128::from(span) / u128::from(self.fastest) >> 32;
+        let tallied = ((self.rate >> 32) * u128::from(span) / u128::from(self.fastest)) >> 32;
         if u64::from(span) > TALLY_SLOTS * sources || tallied > TALLY_TURNS * u128::from(sources) {
             return None;
         }

@@ -1,0 +1,24 @@
+//! The native half of the Python package. It only translates; `python/rondel` has the rest.
+
+mod arguments;
+mod bwt;
+mod mix;
+mod queue;
+mod results;
+mod schedule;
+mod shares;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        bwt::{decode, decode_marked, decode_text, encode, encode_marked, encode_text},
+        mix::{Mix, shuffled},
+        queue::Queue,
+        schedule::Schedule,
+    };
+
+    #[pymodule_export]
+    #[expect(non_upper_case_globals, reason = "Python's name")]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}

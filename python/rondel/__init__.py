@@ -1,0 +1,15 @@
+"""Exact, fast algorithms for things that take turns.
+
+>>> mix = Mix({"web": 0.67, "code": 0.15, "books": 0.18})
+>>> mix[10**12]
+(0, 670000000000)
+>>> mix.counts(100).tolist()
+[67, 15, 18]
+"""
+
+from rondel import bwt
+from rondel._dataset import MixedDataset
+from rondel._native import Mix, Queue, Schedule, __version__
+from rondel._sampler import ShardSampler
+
+__all__ = ["Mix", "MixedDataset", "Queue", "Schedule", "ShardSampler", "__version__", "bwt"]
