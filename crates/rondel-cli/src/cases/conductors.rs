@@ -45,7 +45,7 @@ pub(super) fn suite(rng: &mut Rng) -> Vec<Case> {
         case("time-beyond-53-bits", long, vec![MAX_TIME - 1, MAX_TIME]),
         case(
             "time-beyond-53-bits-near-tie",
-            199_999 * 99_999_999 + 2,
+            199_999 * 99_999_999 + 3,
             vec![MAX_TIME, MAX_TIME - 1],
         ),
         case("fastest-and-slowest", long, vec![1, MAX_TIME]),

@@ -146,7 +146,7 @@ impl Picture {
                     let _ = writeln!(
                         shapes,
                         r#"<rect x="{}" y="{y}" width="{width}" height="22" rx="4" fill="{fill}"/>"#,
-                        x + 1
+                        x + 3
                     );
                 }
                 let look = match ink {

@@ -2,10 +2,8 @@
 
 pub mod container;
 pub mod list;
-mod notation;
 pub mod numbers;
 pub mod saved;
-mod sheet;
 pub mod strings;
 pub mod table;
 mod text;

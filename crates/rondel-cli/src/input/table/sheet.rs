@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::{Result, ensure};
 
 use super::notation::is_number;
-use super::text;
+use crate::input::text;
 
 /// How many rows are looked at to find the separator and the header.
 pub const SAMPLE: usize = 100;

@@ -1,0 +1,81 @@
+//! Runs every `console` block of the manual and of `tests/transcripts`, and compares the output.
+//!
+//! A page's commands run in order, in bash, in one empty folder. Standard error follows standard
+//! output, and a status other than 0 is shown as `[1]`. `SNAPSHOTS=overwrite` rewrites the pages.
+#![cfg(target_os = "linux")]
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use snapbox::{Data, assert_data_eq};
+
+fn path(relative: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
+}
+
+fn run(command: &str, folder: &Path) -> String {
+    let programs = Path::new(env!("CARGO_BIN_EXE_rondel")).parent().unwrap();
+    let output = Command::new("bash")
+        .args(["-o", "pipefail", "-c", command])
+        .env_clear()
+        .env("PATH", format!("{}:{}", programs.display(), env::var("PATH").unwrap()))
+        .env("SAMPLES", path("tests/samples"))
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .output()
+        .unwrap();
+    let shown = String::from_utf8([&output.stdout[..], &output.stderr].concat()).unwrap();
+    match output.status.code().unwrap() {
+        0 => shown,
+        status => {
+            assert!(output.stdout.is_empty(), "{command} failed, but wrote a result: {shown}");
+            format!("{shown}[{status}]\n")
+        }
+    }
+}
+
+fn check(page: &str) {
+    let (page, folder) = (path(page), tempfile::tempdir().unwrap());
+    let (mut replayed, mut inside, mut commands) = (String::new(), false, 0);
+    for line in fs::read_to_string(&page).unwrap().split_inclusive('\n') {
+        if let Some(command) = line.strip_prefix("$ ").filter(|_| inside) {
+            replayed += &(line.to_owned() + &run(command, folder.path()));
+            commands += 1;
+        } else if line.starts_with("```") || !inside {
+            replayed += line;
+            inside = line == "```console\n";
+        }
+    }
+    assert!(commands > 0);
+    assert_data_eq!(replayed, Data::read_from(&page, None).raw());
+}
+
+macro_rules! pages {
+    ($($name:ident: $page:literal,)*) => {$(
+        #[test]
+        fn $name() {
+            check($page);
+        }
+    )*};
+}
+
+pages! {
+    readme: "../../README.md",
+    manual_bwt: "../../docs/bwt.md",
+    manual_mix: "../../docs/mix.md",
+    manual_schedule: "../../docs/schedule.md",
+    manual_tasks: "../../docs/tasks.md",
+    bwt: "tests/transcripts/bwt.md",
+    explain: "tests/transcripts/explain.md",
+    failures: "tests/transcripts/failures.md",
+    queries: "tests/transcripts/queries.md",
+    tables: "tests/transcripts/tables.md",
+    tasks: "tests/transcripts/tasks.md",
+}
+
+#[test]
+fn the_readme_shows_the_present_picture() {
+    let svg = run("echo 10 3 3 5 6 | rondel explain conductors --svg -", &path(""));
+    assert_data_eq!(svg, Data::read_from(&path("../../docs/conductors.svg"), None).raw());
+}
