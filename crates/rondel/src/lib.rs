@@ -46,3 +46,11 @@ pub struct Turn {
     /// How many turns that source took before this one.
     pub position: u64,
 }
+
+/// The manual's Rust examples run as tests.
+#[cfg(all(doctest, feature = "encode"))]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/bwt.md")]
+#[doc = include_str!("../../../docs/mix.md")]
+#[doc = include_str!("../../../docs/schedule.md")]
+struct Manual;
