@@ -250,6 +250,24 @@ pub fn process(target: &Path, corpora: &Corpora) {
     }
 }
 
+/// As many reads as there are entries, each asked for well before it is needed.
+fn read_at_random(table: &[u32]) -> u32 {
+    let (mut rng, mut ahead, mut sum) = (Rng::with_seed(1), [&table[0]; 96], 0);
+    for _ in 0..table.len() / ahead.len() {
+        for entry in &mut ahead {
+            sum += **entry;
+            *entry = &table[rng.u32(..table.len() as u32) as usize];
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: a prefetch changes nothing that a program can see.
+            unsafe {
+                use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+                _mm_prefetch(std::ptr::from_ref(*entry).cast(), _MM_HINT_T1);
+            }
+        }
+    }
+    sum
+}
+
 pub fn more(target: &Path, corpora: &Corpora) {
     versus_table();
     for (name, text) in corpora.main() {
@@ -289,8 +307,7 @@ pub fn more(target: &Path, corpora: &Corpora) {
     let reads: Vec<u8> = (0..1_000_000).flat_map(read).collect();
     let read_column = bwt::encode_marked(&reads, 0).unwrap();
     let table_of_links = vec![1u32; marked.len()];
-    let mut random_reads =
-        || keep((0..marked.len()).map(|_| table_of_links[rng.usize(..marked.len())]).sum::<u32>());
+    let mut random_reads = || keep(read_at_random(&table_of_links));
     let [single, many, limit] = race(
         5,
         [
