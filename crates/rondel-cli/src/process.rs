@@ -4,10 +4,23 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 
-/// Makes `ulimit -f` fail a write, as a full disk does, and not kill the process.
-pub fn survive_file_size_limit() {
+/// Call this before any thread starts.
+pub fn configure() {
+    // `ulimit -f` should fail a write, as a full disk does, and not kill the process.
     // SAFETY: ignoring a signal installs no handler.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+
+    // Smaller blocks get huge pages too, if they are cut from a large one that is kept.
+    #[cfg(target_env = "gnu")]
+    // SAFETY: no other thread is allocating, and the block is freed once and never used.
+    unsafe {
+        const HEAP: libc::c_int = 16 << 20;
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 * HEAP);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * HEAP);
+        let block = libc::malloc(HEAP as usize);
+        ask_for_huge_pages(block.cast(), HEAP as usize);
+        libc::free(block);
+    }
 }
 
 /// The system's allocator. It asks for huge pages under large blocks, which saves a fault
@@ -49,11 +62,13 @@ fn checked(block: *mut u8, size: usize) -> *mut u8 {
         unsafe { libc::_exit(1) }
     }
     if size >= 4 << 20 {
-        let before = block.addr() % 4096;
-        // SAFETY: this advice changes no contents, and failing to take it is harmless.
-        unsafe {
-            libc::madvise(block.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE)
-        };
+        ask_for_huge_pages(block, size);
     }
     block
+}
+
+fn ask_for_huge_pages(block: *mut u8, size: usize) {
+    let before = block.addr() % 4096;
+    // SAFETY: this advice changes no contents, and failing to take it is harmless.
+    unsafe { libc::madvise(block.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE) };
 }
