@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow, bail};
 use needletail::errors::ParseErrorKind;
 use rondel::bwt::{self, Alphabet, Decoder};
 
@@ -41,8 +41,8 @@ pub fn encode_sequences(bytes: impl Read + Send, alphabet: &Alphabet) -> Result<
         while let Some(record) = reader.next() {
             let (record, start) = (record.map_err(unreadable)?, all.len());
             let line = record.start_line_number();
-            all += str::from_utf8(&record.seq())
-                .with_context(|| format!("the record at line {line} is not text"))?;
+            append(&mut all, &record.seq())
+                .with_context(|| format!("record {} at line {line}", records.len() + 1))?;
             records.push((line, start..all.len()));
         }
     }
@@ -57,6 +57,19 @@ pub fn encode_sequences(bytes: impl Read + Send, alphabet: &Alphabet) -> Result<
             ))
         })
     })
+}
+
+/// Adds a sequence without its spaces and tabs. A readable column cannot hold a NUL or a CR.
+fn append(all: &mut String, sequence: &[u8]) -> Result<()> {
+    let sequence = str::from_utf8(sequence).context("the sequence is not text")?;
+    if sequence.bytes().fold(u8::MAX, u8::min) > b' ' {
+        *all += sequence;
+    } else if let Some(control) = sequence.chars().find(|&c| c < ' ' && c != '\t') {
+        bail!("found {control:?} in the sequence; expected no control characters");
+    } else {
+        all.extend(sequence.split([' ', '\t']));
+    }
+    Ok(())
 }
 
 /// The strings of a column, a line each. Line breaks in the column are ignored.
