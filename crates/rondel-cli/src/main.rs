@@ -16,7 +16,7 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
-    process::configure();
+    process::survive_file_size_limit();
 
     let mut out = BufWriter::with_capacity(1 << 16, output::Stdout);
     let done = match commands::Rondel::try_parse() {

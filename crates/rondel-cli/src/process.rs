@@ -4,17 +4,19 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 
-/// Call this before any thread starts.
-pub fn configure() {
-    // `ulimit -f` should fail a write, as a full disk does, and not kill the process.
+/// Makes `ulimit -f` fail a write, as a full disk does, and not kill the process.
+pub fn survive_file_size_limit() {
     // SAFETY: ignoring a signal installs no handler.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}
 
-    // Smaller blocks get huge pages too, if they are cut from a large one that is kept.
-    #[cfg(target_env = "gnu")]
-    // SAFETY: no other thread is allocating, and the block is freed once and never used.
+/// Gives small blocks huge pages too, by cutting them from a large one. That one is never
+/// given back, so this suits a short job whose time would otherwise go on page faults.
+#[cfg(target_env = "gnu")]
+pub fn prepare_heap() {
+    const HEAP: libc::c_int = 8 << 20;
+    // SAFETY: the settings change no live block, and this one is freed once and never used.
     unsafe {
-        const HEAP: libc::c_int = 16 << 20;
         libc::mallopt(libc::M_MMAP_THRESHOLD, 2 * HEAP);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * HEAP);
         let block = libc::malloc(HEAP as usize);

@@ -26,6 +26,8 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(self, out: &mut impl Write) -> Result<()> {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        crate::process::prepare_heap();
         let answer =
             input::read(self.file.as_deref(), |input| self.task.solve(input.bytes, self.strict))?;
         Ok(output::numbers(out, answer)?)
