@@ -13,11 +13,7 @@ fn check(task: Task, solution: Solution, mistakes: &[&str]) {
     for seed in [0, 1] {
         let cases = suite(task, seed).unwrap();
         assert!((20..=60).contains(&cases.len()));
-        let answer = |case: &Case| {
-            let numbers: Vec<String> = case.numbers.iter().map(u64::to_string).collect();
-            let input = format!("{} {}\n{}\n", case.header[0], case.header[1], numbers.join(" "));
-            Some(task.solve(input.as_bytes(), true).unwrap())
-        };
+        let answer = |case: &Case| Some(task.solve(&case.input().unwrap()[..], true).unwrap());
         let answers: Vec<_> = cases.iter().map(answer).collect();
         let failure = |mistake| {
             cases.iter().zip(&answers).find(|&(case, answer)| solution(case, mistake) != *answer)

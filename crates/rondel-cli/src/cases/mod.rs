@@ -22,6 +22,16 @@ struct Case {
     numbers: Vec<u64>,
 }
 
+impl Case {
+    /// The contents of its `.in` file.
+    fn input(&self) -> Result<Vec<u8>> {
+        let mut input = Vec::new();
+        output::numbers(&mut input, self.header)?;
+        output::numbers(&mut input, self.numbers.iter().copied())?;
+        Ok(input)
+    }
+}
+
 /// From small to large.
 fn suite(task: Task, seed: u64) -> Result<Vec<Case>> {
     let rng = &mut Rng::with_seed(seed);
@@ -46,10 +56,8 @@ fn shuffled(rng: &mut Rng, range: std::ops::RangeInclusive<u64>) -> Vec<u64> {
 /// Writes every case and its answer, or none.
 pub fn write(task: Task, seed: u64, folder: &Path) -> Result<()> {
     let mut files = Vec::new();
-    for (number, Case { name, header, numbers }) in (1..).zip(suite(task, seed)?) {
-        let (mut input, mut answer) = (Vec::new(), Vec::new());
-        output::numbers(&mut input, header)?;
-        output::numbers(&mut input, numbers)?;
+    for (number, case) in (1..).zip(suite(task, seed)?) {
+        let (name, input, mut answer) = (case.name, case.input()?, Vec::new());
         output::numbers(&mut answer, task.solve(&input[..], true)?)?;
         files.push((folder.join(format!("{number:02}-{name}.in")), input));
         files.push((folder.join(format!("{number:02}-{name}.out")), answer));

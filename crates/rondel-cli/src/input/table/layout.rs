@@ -16,8 +16,9 @@ fn same_title(cell: &str, title: &str) -> bool {
     cell.trim().to_lowercase() == title.trim().to_lowercase()
 }
 
-fn is_year(cell: &str) -> bool {
-    cell.parse().is_ok_and(|year: u16| (1900..2100).contains(&year))
+/// The first cell that could be a year, and so a title although it is a number.
+fn year(row: &Row) -> Option<&String> {
+    row.cells.iter().find(|cell| cell.parse().is_ok_and(|year: u16| (1900..2100).contains(&year)))
 }
 
 pub struct Table<'a> {
@@ -48,7 +49,7 @@ impl<'a> Table<'a> {
                 || cell.starts_with(|c: char| c.is_ascii_digit())
         };
         let like_header = |row: &Row| {
-            let years = has(row, &|cell| is_one_of(NAME_TITLES, cell)) && has(row, &is_year);
+            let years = has(row, &|cell| is_one_of(NAME_TITLES, cell)) && year(row).is_some();
             years || !has(row, &like_data)
         };
         let header = (first..top.len())
@@ -67,8 +68,8 @@ impl<'a> Table<'a> {
         }
         let header = header.map(|header| &rows[header]);
         if header.is_none()
-            && let Some(year) =
-                body[0].cells.iter().find(|cell| is_year(cell)).filter(|_| body[0].cells.len() > 1)
+            && body[0].cells.len() > 1
+            && let Some(year) = year(&body[0])
         {
             notes.push(format!(
                 "read row {} as data; if it is the header, pass --column {year}",
@@ -173,11 +174,7 @@ impl<'a> Table<'a> {
                 } else {
                     ""
                 };
-                let years = self
-                    .header
-                    .is_none()
-                    .then(|| self.body[0].cells.iter().find(|cell| is_year(cell)))
-                    .flatten();
+                let years = year(&self.body[0]).filter(|_| self.header.is_none());
                 let hint = years.map_or(hint.into(), |year| format!(", such as --column {year}"));
                 bail!(
                     "several columns hold numbers: {}; choose one with --column{hint}",
