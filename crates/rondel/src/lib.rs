@@ -29,11 +29,13 @@
 pub mod bwt;
 pub mod mix;
 pub mod naive;
+pub mod number;
 pub mod queue;
 pub mod schedule;
 pub mod weights;
 
 pub use mix::Mix;
+pub use number::Number;
 pub use queue::Queue;
 pub use schedule::{Rule, Schedule};
 pub use weights::Weights;

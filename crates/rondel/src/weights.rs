@@ -17,14 +17,12 @@
 //! # Ok::<(), rondel::weights::Error>(())
 //! ```
 
-use num_bigint::BigUint;
 use num_integer::Integer;
+
+use crate::number::{self, Number, Ratio};
 
 /// The most sources that one set of weights may have.
 pub const MAX_SOURCES: usize = 10_000_000;
-
-/// The most characters in a weight, and its largest exponent. Every `f64` fits in full.
-const MAX_DIGITS: usize = 1000;
 
 /// Why some numbers cannot serve as weights.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -72,7 +70,7 @@ impl Weights {
         if sum_fits(whole.iter().copied()) {
             return Ok(Self { whole, exact: true });
         }
-        Self::from_ratios(&whole.into_iter().map(Ratio::whole).collect::<Vec<_>>())
+        Ok(Self::rounded(&whole.into_iter().map(Number::from).collect::<Vec<_>>()))
     }
 
     /// Takes each float as the shortest decimal that prints it, so 0.1 is one tenth.
@@ -85,17 +83,44 @@ impl Weights {
         Self::parse(weights.iter().map(|&weight| ryu::Buffer::new().format(weight).to_owned()))
     }
 
-    /// Takes numbers such as `3`, `0.25`, `2.16e-6`, `12.5%` and `1/3` exactly.
+    /// Takes texts such as `3`, `0.25`, `2.16e-6`, `12.5%`, `1.2B` and `1/3` exactly.
     ///
-    /// Also fails on a weight longer than 1,000 characters or with an exponent beyond ±1,000.
+    /// Also fails on a text that is not a [`Number`].
     pub fn parse(weights: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let read = |index, text: &str| {
             let value = || text.chars().take(40).collect();
-            Ratio::parse(text).map_err(|reason| Error::Invalid { index, value: value(), reason })
+            let invalid = |error: number::Error| Error::Invalid {
+                index,
+                value: value(),
+                reason: error.reason(),
+            };
+            text.parse().map_err(invalid)
         };
         let weights = weights.into_iter().take(MAX_SOURCES + 1).enumerate();
-        let ratios = weights.map(|(index, text)| read(index, text.as_ref()));
-        Self::from_ratios(&ratios.collect::<Result<Vec<_>, _>>()?)
+        let numbers = weights.map(|(index, text)| read(index, text.as_ref()));
+        Self::from_numbers(&numbers.collect::<Result<Vec<_>, _>>()?)
+    }
+
+    /// Takes numbers that have been read already.
+    pub fn from_numbers(weights: &[Number]) -> Result<Self, Error> {
+        check_len(weights.len())?;
+        if weights.iter().all(Number::is_zero) {
+            return Err(Error::AllZero);
+        }
+        Ok(match smallest_whole(weights).filter(|whole| sum_fits(whole.iter().copied())) {
+            Some(whole) => Self { whole, exact: true },
+            None => Self::rounded(weights),
+        })
+    }
+
+    /// Gives 0 to each source that has less than `share` of the total. Fails if all do.
+    pub fn with_threshold(&self, share: &Number) -> Result<Self, Error> {
+        let Ratio { top, bottom } = share.ratio();
+        let least = Integer::div_ceil(&(top * self.whole.iter().sum::<u64>()), &bottom);
+        let least = u128::try_from(least).unwrap_or(u128::MAX);
+        let kept = |&weight: &u64| if u128::from(weight) < least { 0 } else { weight };
+        let kept = Self::from_integers(&self.whole.iter().map(kept).collect::<Vec<_>>())?;
+        Ok(Self { exact: self.exact, ..kept })
     }
 
     /// The whole weights, in the order given.
@@ -108,22 +133,13 @@ impl Weights {
         self.exact
     }
 
-    fn from_ratios(ratios: &[Ratio]) -> Result<Self, Error> {
-        check_len(ratios.len())?;
-        let largest = ratios.iter().max_by(|a, b| (&a.top * &b.bottom).cmp(&(&b.top * &a.bottom)));
-        let largest = largest.filter(|ratio| ratio.top != BigUint::ZERO).ok_or(Error::AllZero)?;
-        let scaled = |scale| ratios.iter().map(|ratio| ratio.over(largest, scale).ceil()).collect();
-
-        let whole: Option<Vec<u64>> = least_scale(ratios, largest).map(scaled);
-        if let Some(whole) = whole.filter(|whole| sum_fits(whole.iter().copied())) {
-            return Ok(Self { whole, exact: true });
-        }
+    fn rounded(weights: &[Number]) -> Self {
         // Rounding up twice is rounding up once, so each lower `s` follows from the last.
-        let mut whole: Vec<u64> = scaled(1 << 63);
+        let mut whole = scaled(weights, &largest(weights), 1 << 63);
         while !sum_fits(whole.iter().copied()) {
             whole.iter_mut().for_each(|weight| *weight = u64::div_ceil(*weight, 2));
         }
-        Ok(Self { whole: reduced(whole), exact: false })
+        Self { whole: reduced(whole), exact: false }
     }
 }
 
@@ -147,85 +163,37 @@ fn reduced(mut weights: Vec<u64>) -> Vec<u64> {
     weights
 }
 
-/// The least whole value of `largest` that makes all the weights whole, if it fits 64 bits.
-fn least_scale(ratios: &[Ratio], largest: &Ratio) -> Option<u64> {
-    ratios.iter().try_fold(1u64, |scale, ratio| {
-        let Ratio { top, bottom } = ratio.over(largest, scale);
+/// The smallest whole numbers in the same proportions, if each fits 64 bits. One must be positive.
+pub(crate) fn smallest_whole(numbers: &[Number]) -> Option<Vec<u64>> {
+    // Most lists become whole by moving the decimal point, which needs no long arithmetic.
+    let unit = numbers.iter().map(Number::exponent).min()?;
+    if let Some(whole) = numbers.iter().map(|number| number.in_units(unit)).collect() {
+        return Some(reduced(whole));
+    }
+    // Otherwise find the least whole value of the largest that makes all the others whole.
+    let largest = largest(numbers);
+    let scale = numbers.iter().try_fold(1u64, |scale, number| {
+        let Ratio { top, bottom } = number.ratio().over(&largest, scale);
         if top.is_multiple_of(&bottom) {
             return Some(scale);
         }
         // The scale at least doubles, so this slow step runs at most 64 times.
         scale.checked_mul((&bottom / top.gcd(&bottom)).try_into().ok()?)
-    })
+    })?;
+    Some(scaled(numbers, &largest, scale))
 }
 
-/// A fraction, not always in lowest terms, whose bottom is positive.
-struct Ratio {
-    top: BigUint,
-    bottom: BigUint,
+fn largest(numbers: &[Number]) -> Ratio {
+    let ratios = numbers.iter().map(Number::ratio);
+    let largest = ratios.max_by(|a, b| (&a.top * &b.bottom).cmp(&(&b.top * &a.bottom)));
+    largest.expect("there is a positive number")
 }
 
-impl Ratio {
-    const NOT_A_NUMBER: &str = "is not a number";
-
-    fn whole(number: impl Into<BigUint>) -> Self {
-        Self { top: number.into(), bottom: 1u8.into() }
-    }
-
-    fn parse(text: &str) -> Result<Self, &'static str> {
-        let text = text.trim();
-        if text.len() > MAX_DIGITS {
-            return Err("is longer than 1000 characters");
-        }
-        let size = text.strip_prefix(['+', '-']).unwrap_or(text);
-        if ["inf", "infinity"].iter().any(|word| size.eq_ignore_ascii_case(word)) {
-            return Err("is infinite");
-        }
-        let ratio = if let Some((top, bottom)) = size.split_once('/') {
-            Self { top: Self::digits(top)?, bottom: Self::digits(bottom)? }
-        } else if let Some(percent) = size.strip_suffix('%') {
-            Self::decimal(percent.trim_end())?.over(&Self::whole(100u8), 1)
-        } else {
-            Self::decimal(size)?
-        };
-        if ratio.bottom == BigUint::ZERO {
-            Err("divides by 0")
-        } else if text.starts_with('-') && ratio.top != BigUint::ZERO {
-            Err("is negative")
-        } else {
-            Ok(ratio)
-        }
-    }
-
-    fn decimal(text: &str) -> Result<Self, &'static str> {
-        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-        let (units, places) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let digits = Self::digits(&[units, places].concat())?;
-        let exponent: i64 = exponent.parse().map_err(|_| Self::NOT_A_NUMBER)?;
-        if exponent.unsigned_abs() > MAX_DIGITS as u64 {
-            return Err("has an exponent beyond ±1000");
-        }
-        let shift = exponent - places.len() as i64;
-        let power = BigUint::from(10u8).pow(shift.unsigned_abs() as u32);
-        Ok(if shift < 0 {
-            Self { top: digits, bottom: power }
-        } else {
-            Self::whole(digits * power)
-        })
-    }
-
-    fn digits(text: &str) -> Result<BigUint, &'static str> {
-        let plain = text.bytes().all(|byte| byte.is_ascii_digit());
-        text.parse().ok().filter(|_| plain).ok_or(Self::NOT_A_NUMBER)
-    }
-
-    /// `scale · self / unit`, for a positive `unit`.
-    fn over(&self, unit: &Self, scale: u64) -> Self {
-        Self { top: &self.top * &unit.bottom * scale, bottom: &self.bottom * &unit.top }
-    }
-
-    fn ceil(&self) -> u64 {
-        let ceil = Integer::div_ceil(&self.top, &self.bottom);
-        ceil.try_into().expect("no weight exceeds the largest, which is scaled to a u64")
-    }
+/// `⌈scale · number / largest⌉` for each number.
+fn scaled(numbers: &[Number], largest: &Ratio, scale: u64) -> Vec<u64> {
+    let one = |number: &Number| {
+        let Ratio { top, bottom } = number.ratio().over(largest, scale);
+        Integer::div_ceil(&top, &bottom).try_into().expect("no number exceeds the largest")
+    };
+    numbers.iter().map(one).collect()
 }

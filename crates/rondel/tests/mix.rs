@@ -247,3 +247,9 @@ proptest! {
         prop_assert!(items.into_iter().eq(0..size));
     }
 }
+
+#[test]
+fn an_added_source_never_takes_a_name_in_use() {
+    let mix = Mix::named(["2", "2_"], &weights(&[1, 1])).unwrap();
+    assert_eq!(mix.then(4, &weights(&[1; 4])).unwrap().names(), ["2", "2_", "2__", "3"]);
+}

@@ -33,7 +33,7 @@ mod tree;
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::weights::MAX_SOURCES;
 use crate::{Turn, Weights};
@@ -135,15 +135,31 @@ impl Mix {
     /// The mix that has new weights from `turn` on. O(k log k), plus O(1) for each phase.
     ///
     /// Earlier turns stay as they are. Phases that start at or after `turn` are dropped,
-    /// though every source keeps its index. Further weights add sources.
+    /// though every source keeps its index. Further weights add sources, which are named by
+    /// their indices, with `_` appended while another source has that name.
     ///
     /// Fails if there are fewer weights than sources, or past 100,000 phases or 10⁸ weights
     /// in all phases together.
     pub fn then(&self, turn: u64, weights: &Weights) -> Result<Self, Error> {
         let (known, given) = (self.names.len(), weights.as_slice().len());
         check_len("weights", given, given.max(known))?;
-        let added = (known..given).map(|index| index.to_string());
-        self.changed(turn, added.collect(), weights.as_slice().to_vec())
+        self.changed(turn, self.new_names(given), weights.as_slice().to_vec())
+    }
+
+    /// Names for the sources that would bring their number up to `sources`.
+    fn new_names(&self, sources: usize) -> Vec<String> {
+        if sources <= self.names.len() {
+            return Vec::new();
+        }
+        let taken: HashSet<&String> = self.names.iter().collect();
+        let name = |index: usize| {
+            let mut name = index.to_string();
+            while taken.contains(&name) {
+                name.push('_');
+            }
+            name
+        };
+        (self.names.len()..sources).map(name).collect()
     }
 
     /// Like [`then`](Self::then), with weights matched to sources by name, in any order.

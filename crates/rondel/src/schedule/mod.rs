@@ -27,8 +27,10 @@ mod last;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::fmt;
+use std::str::FromStr;
 
-use crate::{Turn, Weights};
+use crate::{Number, Turn, Weights, weights};
 use event::{Event, Unit};
 
 /// Why some numbers cannot serve as periods.
@@ -47,6 +49,17 @@ pub enum Error {
     /// The list is longer than 2³² − 1.
     #[error("there are more than {} periods", u32::MAX)]
     TooMany,
+    /// No unit of time makes every period a whole number below 2⁶⁴.
+    #[error(
+        "the periods have too many digits; expected the proportions of whole numbers below 2^64"
+    )]
+    TooPrecise,
+    /// A text names no [`Rule`].
+    #[error("the rule is {name:?}; expected adams, sainte-lague or dhondt")]
+    UnknownRule {
+        /// That text.
+        name: String,
+    },
 }
 
 /// Where in each of its periods a source takes its turn.
@@ -70,6 +83,40 @@ impl Rule {
             Self::DHondt => 2,
         }
     }
+}
+
+/// Writes `adams`, `sainte-lague` or `dhondt`.
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Adams => "adams",
+            Self::SainteLague => "sainte-lague",
+            Self::DHondt => "dhondt",
+        })
+    }
+}
+
+/// Reads what `Display` writes.
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let mut rules = [Self::Adams, Self::SainteLague, Self::DHondt].into_iter();
+        rules.find(|rule| rule.to_string() == name).ok_or(Error::UnknownRule { name: name.into() })
+    }
+}
+
+/// Whole periods for [`Schedule::from_periods`]. O(k).
+///
+/// Plain whole numbers stay as they are. Any others become the smallest whole numbers in the same
+/// proportions, which give the same order. Fails if one is 0 or would not fit 64 bits.
+pub fn whole_periods(periods: &[Number]) -> Result<Vec<u64>, Error> {
+    if let Some(index) = periods.iter().position(Number::is_zero) {
+        return Err(Error::ZeroPeriod { index });
+    }
+    let plain = |period: &Number| period.in_units(0).filter(|_| period.exponent() == 0);
+    let plain: Option<Vec<u64>> = periods.iter().map(plain).collect();
+    plain.or_else(|| weights::smallest_whole(periods)).ok_or(Error::TooPrecise)
 }
 
 /// An endless order of turns, of which the first 2⁶⁴ can be asked for.
