@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, SupportsIndex
 
 from rondel._integers import integer
-from rondel._native import Mix, shuffled
+from rondel._native import Mix, in_order, shuffled
 
 
 class Indexable(Protocol):
@@ -49,6 +49,8 @@ class MixedDataset:
     ) -> None:
         if not isinstance(mix, Mix):
             raise TypeError(f"mix has the type {type(mix).__name__}; expected a rondel.Mix")
+        if repeat not in (True, False, None):
+            raise TypeError(f"repeat is {repeat!r}; expected True or False")
         datasets = _in_order(datasets, mix.names)
         sizes = tuple(map(len, datasets))
         vars(self).update(
@@ -81,16 +83,7 @@ def _in_order(
     datasets: Iterable[Indexable] | Mapping[str, Indexable], names: list[str]
 ) -> tuple[Indexable, ...]:
     """One data set for each of the mix's sources."""
-    if isinstance(datasets, Mapping):
-        known = set(names)
-        if len(known) < len(names):
-            raise ValueError("the mix uses a name twice; give the data sets as a list")
-        if missing := [name for name in names if name not in datasets]:
-            raise ValueError(f"there is no data set for the source {missing[0]!r}")
-        if unknown := [name for name in datasets if name not in known]:
-            raise ValueError(f"the mix has no source {unknown[0]!r}; give it a weight, even 0")
-        datasets = [datasets[name] for name in names]
-    datasets = tuple(datasets)
+    datasets = tuple(in_order("data set", datasets, names) or datasets)
     if len(datasets) != len(names):
         raise ValueError(f"there are {len(names)} sources but {len(datasets)} data sets")
     for name, dataset in zip(names, datasets, strict=True):

@@ -13,7 +13,7 @@ LARGEST = 2**32 - 1
 def integers(what: str, data: Any) -> NDArray[Any]:
     """`data` as a one-dimensional array of integers, without copying a buffer."""
     if isinstance(data, str):
-        raise TypeError(f"{what} is a str; encode it, or use encode_strings and decode_strings")
+        raise TypeError(f"{what} is a str; use encode_strings and decode_strings, or cyclic=True")
     if isinstance(data, bytes | mmap.mmap):
         return np.frombuffer(data, np.uint8)
     if isinstance(data, list | tuple) and all(type(value) is int for value in data):
@@ -29,12 +29,13 @@ def integers(what: str, data: Any) -> NDArray[Any]:
     return values
 
 
-def unsigned(what: str, values: NDArray[Any]) -> NDArray[Any]:
-    """The same values: unsigned, contiguous, aligned and native. Copies only if it must."""
+def unsigned(what: str, values: NDArray[Any], copy: bool = True) -> NDArray[Any]:
+    """The same values: unsigned, contiguous and native, in a copy that no thread can change."""
     dtype = values.dtype
+    values = np.array(values, dtype.newbyteorder("="), order="C") if copy else values
     lowest = values.min(initial=0) if dtype.kind == "i" else 0
     _check_range(what, lowest, values.max(initial=0) if dtype.itemsize > 4 else 0)
-    return np.require(values, dtype.newbyteorder("="), ["C", "A"]).view(f"u{dtype.itemsize}")
+    return values.view(f"u{dtype.itemsize}")
 
 
 def like(data: Any, dtype: np.dtype[Any], result: NDArray[Any]) -> Any:

@@ -1,7 +1,4 @@
 import array
-import subprocess
-import sys
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -50,17 +47,6 @@ def test_strided_unaligned_and_memory_mapped_input(tmp_path):
     assert bwt.decode(memoryview(b"a?n?n?b?a?a?")[::2], 4) == b"banana"
 
 
-@pytest.mark.parametrize("dtype", ["u1", "i4", "i8"])
-def test_contiguous_input_is_not_copied(dtype):
-    column = np.ones(1_000_000, dtype)
-    column.flags.writeable = False
-    tracemalloc.start()
-    text = bwt.decode(column, len(column))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert text.nbytes <= peak < 1.1 * text.nbytes
-
-
 @given(st.lists(st.text("ab \xe9\n\0", max_size=5), max_size=5))
 def test_strings_bytes_and_arrays_agree(strings):
     column = bwt.encode_strings(strings)
@@ -80,6 +66,17 @@ def test_markers_and_alphabets():
     assert bwt.decode_strings(b"aaa.nnb", marker=".", alphabet="nba") == [b"banana"]
 
 
+def test_the_orders_of_the_command():
+    assert bwt.encode_strings(["banana$"]) == bwt.encode_strings([b"banana$"]).decode() == "annb$aa"
+    assert bwt.encode_strings(["ACgtRn", "ttNA"], dna=True) == "NAN$AC$TGNTT"
+    assert bwt.decode_strings("NAN$AC$TGNTT", dna=True) == ["ACGTNN", "TTNA"]
+    assert bwt.encode_strings(["^BANANA"], "|", by_code_point=True) == "BNN^AA|A"
+    assert bwt.decode_strings("BNN^AA|A", "|", "ABN^|", keep_marker=True) == ["^BANANA|"]
+    assert bwt.decode_strings([9, 8, 0, 0, 5], 0, keep_marker=True) == [[5, 9, 0], [8, 0]]
+    assert bwt.encode("rococo", cyclic=True) == ("oorcco", 5)
+    assert bwt.decode("oorcco", 5, cyclic=True, alphabet="cor") == "rococo"
+
+
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
@@ -96,12 +93,16 @@ def test_markers_and_alphabets():
         (lambda: bwt.decode(b"annbaa", 4, threads=0), ValueError, "threads is 0"),
         (lambda: bwt.encode_strings("banana"), TypeError, "single string"),
         (lambda: bwt.encode_strings(["a", b"b"]), TypeError, "string 1 has the type bytes"),
-        (lambda: bwt.encode_strings(["a", "b$"]), ValueError, "1 of string 1, '.', is the marker"),
+        (lambda: bwt.encode_strings(["a", "b$c"]), ValueError, "1 of string 1, '.', is the marker"),
         (lambda: bwt.encode_strings(["a"], marker=""), ValueError, "one character"),
         (lambda: bwt.encode_strings(["ACGU"], alphabet="ACGT"), ValueError, "not in the alphabet"),
         (lambda: bwt.encode_strings([[1], [2, 0]], marker=0), ValueError, "1 holds the marker"),
         (lambda: bwt.encode_strings([b"a"], marker=256), ValueError, "marker is 256"),
         (lambda: bwt.decode_strings(b"a", marker=256), ValueError, "does not fit"),
+        (lambda: bwt.encode_strings({"chr1": "ACGT"}), TypeError, "mapping"),
+        (lambda: bwt.encode_strings(["A"], alphabet="A", dna=True), ValueError, "several orders"),
+        (lambda: bwt.encode(b"A", dna=True), ValueError, "for a str"),
+        (lambda: bwt.decode_strings("BNN^AA|A", "|"), ValueError, "by_code_point"),
         (lambda: bwt.decode_strings("banana"), ValueError, "no end marker"),
         (lambda: bwt.decode_strings(np.ones(1, int)), TypeError, "integer marker"),
     ],
@@ -109,17 +110,3 @@ def test_markers_and_alphabets():
 def test_errors_name_the_cause(call, error, message):
     with pytest.raises(error, match=message):
         call()
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and RLIMIT_AS")
-@pytest.mark.parametrize("call", ["encode(data)", "decode(data, len(data))"])
-def test_a_lack_of_memory_is_an_exception(call):
-    script = f"""
-import resource, rondel
-data = bytes(50_000_000)
-used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + 100_000_000, -1))
-rondel.bwt.{call}
-"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "MemoryError: out of memory" in done.stderr

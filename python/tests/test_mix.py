@@ -4,12 +4,13 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import reference
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rondel import Mix
+from rondel import Mix, MixedDataset
 
 SAMPLE = Path(__file__).parents[2] / "crates/rondel/tests/samples/mix-v1.json"
 
@@ -56,7 +57,38 @@ def test_phases_carry_positions_over_and_leave_the_original_alone():
     assert later.counts(11).tolist() == [7, 2, 2]
     assert list(islice(later, 8)) == list(islice(mix, 8))
     assert repr(later) == "Mix({'web': 3, 'code': 1}).then(8, {'web': 1, 'code': 0, 'math': 2})"
-    assert repr(Mix(range(10))) == "Mix([0, 1, 2, 3, 4, 5, 6, 7, ... 2 more])"
+
+
+def test_a_repr_that_hides_something_has_a_digest():
+    assert repr(Mix(range(8))) == "Mix([0, 1, 2, 3, 4, 5, 6, 7])"
+    ten = repr(Mix(range(10)))
+    assert ten == "Mix([0, 1, 2, 3, 4, 5, 6, 7, ... 2 more]) <digest dd8c3a3ca2af706f>"
+    four = Mix([1, 1]).then(1, [1, 2]).then(2, [1, 3]).then(3, [1, 4])
+    assert "digest" not in repr(four)
+    hidden = [four.then(4, [1, 5]), four.then(4, [1, 6]), four.then(5, [1, 5])]
+    hidden += [Mix([1] * 8 + [2]), Mix([1] * 8 + [3])]
+    hidden += [Mix(dict.fromkeys("abcdefghi", 1)), Mix(dict.fromkeys("abcdefghj", 1))]
+    assert len(set(map(repr, hidden))) == len(hidden)
+
+
+def test_a_series_keeps_its_names():
+    mix = Mix(pd.Series({"web": 3, "code": 1}))
+    assert mix == Mix({"web": 3, "code": 1})
+    assert mix.then(4, pd.Series({"code": 5, "web": 2})).phases[1] == (4, [2, 5])
+    assert mix.until_exhausted(pd.Series({"code": 2, "web": 100})) == 10
+    assert "".join(MixedDataset(pd.Series({"code": "X", "web": "abc"}), mix)) == "abXc"
+    assert Mix(pd.Series([3, 1], index=[7, 2])) == Mix([3, 1])
+    assert Mix([1, 1]).then(4, pd.Series({"b": 5, "a": 2})).phases[1] == (4, [5, 2])
+
+
+def test_membership_asks_about_names():
+    mix = Mix({"web": 1, "off": 0})
+    assert [item in mix for item in ["web", "off", "code", (0, 9), (1, 0)]] == [1, 1, 0, 1, 0]
+
+
+def test_print_options_change_no_weight():
+    with np.printoptions(legacy="1.13"):
+        assert Mix(np.array([0.1, 0.2, 0.7], np.float16)) == Mix([1, 2, 7])
 
 
 def test_the_ends_of_the_order():

@@ -40,6 +40,8 @@ def test_defaults_names_and_ties():
     seats = Schedule.from_weights({"red": 50, "blue": 50})
     assert repr(seats) == "Schedule.from_weights({'red': 1, 'blue': 1}, rule='sainte-lague')"
     assert (seats.names, seats.ties(3), seats.ties(4)) == (["red", "blue"], [0, 1], [])
+    assert ("red" in seats, "green" in seats) == (True, False)
+    assert Schedule.from_periods([1 / 3, 1000.0, 1001.0]).counts(3004).tolist() == [3001, 2, 1]
     assert Schedule.from_periods([1, 2**64 - 1]).counts(2**64 - 1).tolist() == [2**64 - 2, 1]
 
 

@@ -86,6 +86,8 @@ def test_resuming_on_other_ranks_with_new_weights_repeats_and_skips_nothing():
         (lambda: MixedDataset(["a"], [1]), TypeError, "rondel.Mix"),
         (lambda: MixedDataset(["a"], Mix([1]), repeat=True), ValueError, "needs a length"),
         (lambda: MixedDataset(["ab", "c"], Mix([1, 1]), 4), ValueError, "'1' runs out after 3"),
+        (lambda: MixedDataset(["a"], Mix([1]), 2, repeat=2), TypeError, "repeat is 2"),
+        (lambda: MixedDataset(["a"], Mix([1]), 2, {"a": False}), TypeError, "True or False"),
         (lambda: MixedDataset(["a"], Mix([1]), seed=-1), ValueError, "seed is -1"),
         (lambda: MixedDataset(["a"], Mix([1]))[1], IndexError, "turn 1"),
         (lambda: ShardSampler(10, 0), ValueError, "batch_size is 0"),

@@ -9,7 +9,7 @@ mod output;
 mod process;
 mod tasks;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -27,10 +27,7 @@ fn main() -> ExitCode {
     let Err(error) = done.and_then(|()| Ok(out.flush()?)) else {
         return ExitCode::SUCCESS;
     };
-    if error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-    {
+    if output::is_closed_pipe(&error) {
         return ExitCode::SUCCESS;
     }
     output::tell("error", format_args!("{error:#}"));

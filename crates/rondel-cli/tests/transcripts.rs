@@ -63,6 +63,7 @@ macro_rules! pages {
 pages! {
     readme: "../../README.md",
     manual_bwt: "../../docs/bwt.md",
+    manual_files: "../../docs/files.md",
     manual_mix: "../../docs/mix.md",
     manual_schedule: "../../docs/schedule.md",
     manual_tasks: "../../docs/tasks.md",

@@ -7,6 +7,8 @@ use pyo3::exceptions::{PyIndexError, PyOverflowError, PyTypeError, PyValueError}
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyFrozenSet, PyIterator, PyMapping, PySet, PyString};
 
+use crate::memory;
+
 pub type Any<'py> = Bound<'py, PyAny>;
 
 pub fn invalid(error: impl Display) -> PyErr {
@@ -55,6 +57,19 @@ pub fn stretch(start: &Any, stop: &Any) -> PyResult<(u64, u128)> {
     Ok((start, stop.checked_sub(start.into()).ok_or_else(backwards)?))
 }
 
+/// The JSON in a str or bytes, if there is memory to load what it describes.
+pub fn json<'a>(text: &'a Any) -> PyResult<&'a [u8]> {
+    let json = match text.cast::<PyBytes>() {
+        Ok(bytes) => bytes.as_bytes(),
+        Err(_) => text
+            .extract::<&str>()
+            .map_err(|_| wrong_type("text", text, "a str or bytes"))?
+            .as_bytes(),
+    };
+    memory::check(json.iter().filter(|&&byte| byte == b',').count(), 112)?;
+    Ok(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))
+}
+
 /// The items of a list, an array or any other iterable whose order means something.
 pub fn items<'py>(what: &str, value: &Any<'py>) -> PyResult<Bound<'py, PyIterator>> {
     let refused = || wrong_type(what, value, "a list or an array of numbers");
@@ -78,5 +93,5 @@ pub fn items<'py>(what: &str, value: &Any<'py>) -> PyResult<Bound<'py, PyIterato
 pub fn wholes(what: &str, value: &Any) -> PyResult<Vec<u64>> {
     let item =
         |(index, item): (usize, PyResult<Any>)| whole(format_args!("{what}[{index}]"), &item?);
-    items(what, value)?.enumerate().map(item).collect()
+    memory::collect(items(what, value)?.enumerate().map(item), 0)
 }

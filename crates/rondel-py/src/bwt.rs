@@ -1,35 +1,36 @@
 //! The transform of contiguous unsigned arrays and of text. `rondel/bwt.py` converts the rest.
+//!
+//! Arrays are used without the GIL, so that module passes only ones that nothing else can change.
 
 use std::num::NonZeroUsize;
 
-use numpy::{Element, IntoPyArray, PyArrayMethods, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use rondel::bwt::{self, Alphabet, Decoder, Error, Form, Symbol};
+use pyo3::types::PyString;
+use rondel::bwt::{self, Decoder, Error, Form, Symbol};
 
 use crate::arguments::{Any, invalid, size};
-use crate::results::empty;
+use crate::memory;
+use crate::results::Array;
 
 #[derive(FromPyObject)]
 pub enum Symbols<'py> {
-    U8(PyReadonlyArray1<'py, u8>),
-    U16(PyReadonlyArray1<'py, u16>),
-    U32(PyReadonlyArray1<'py, u32>),
-    U64(PyReadonlyArray1<'py, u64>),
+    U8(Array<'py, u8>),
+    U16(Array<'py, u16>),
+    U32(Array<'py, u32>),
+    U64(Array<'py, u64>),
 }
 
-/// Evaluates `$body` with `$symbols` as a slice of its own width.
-macro_rules! with_slice {
+/// Evaluates `$body` with `$symbols` as an array of its own width.
+macro_rules! with_array {
     ($symbols:ident => $body:expr) => {
-        with_slice!($symbols => $body, U8 U16 U32 U64)
+        with_array!($symbols => $body, U8 U16 U32 U64)
     };
     ($symbols:ident => $body:expr, $($width:ident)*) => {
         match $symbols {$(
-            Symbols::$width(array) => {
-                let $symbols = array.as_slice()?;
-                $body
-            }
+            Symbols::$width($symbols) => $body,
         )*}
     };
 }
@@ -54,22 +55,21 @@ fn narrow<S: TryFrom<u64>>(marker: u64) -> PyResult<S> {
     marker.try_into().map_err(|_| invalid(format!("the marker, {marker}, does not fit the array")))
 }
 
-fn inverse<'py, S: Symbol + Element>(
-    py: Python<'py>,
-    column: &[S],
+fn invert<S: Symbol>(
+    py: Python,
+    data: &mut [S],
     form: Form<S>,
     threads: Option<&Any>,
-) -> PyResult<Any<'py>> {
-    let (mut decoder, array) = (decoder(threads)?, empty::<S>(py, column.len() as u128)?);
-    let mut text = array.readwrite();
-    let text = text.as_slice_mut()?;
-    py.detach(move || decoder.decode(column, form, text)).map_err(raised)?;
-    Ok(array.into_any())
+) -> PyResult<()> {
+    let mut decoder = decoder(threads)?;
+    py.detach(move || decoder.decode_in_place(data, form)).map_err(raised)
 }
 
 #[pyfunction]
 pub fn encode<'py>(py: Python<'py>, text: Symbols, cyclic: bool) -> PyResult<(Any<'py>, usize)> {
-    with_slice!(text => {
+    with_array!(text => {
+        let text = text.try_readonly()?;
+        let text = text.as_slice()?;
         let encode = if cyclic { bwt::encode_cyclic } else { bwt::encode };
         let (column, index) = py.detach(|| encode(text)).map_err(raised)?;
         Ok((column.into_pyarray(py).into_any(), index))
@@ -77,22 +77,25 @@ pub fn encode<'py>(py: Python<'py>, text: Symbols, cyclic: bool) -> PyResult<(An
 }
 
 #[pyfunction]
-pub fn decode<'py>(
-    py: Python<'py>,
-    column: Symbols,
+pub fn decode(
+    py: Python,
+    data: Symbols,
     index: &Any,
     cyclic: bool,
     threads: Option<&Any>,
-) -> PyResult<Any<'py>> {
+) -> PyResult<()> {
     let index = size("index", index)?;
-    with_slice!(column => {
-        inverse(py, column, if cyclic { Form::Cyclic(index) } else { Form::Indexed(index) }, threads)
+    with_array!(data => {
+        let form = if cyclic { Form::Cyclic(index) } else { Form::Indexed(index) };
+        invert(py, data.try_readwrite()?.as_slice_mut()?, form, threads)
     })
 }
 
 #[pyfunction]
 pub fn encode_marked<'py>(py: Python<'py>, text: Symbols, marker: u64) -> PyResult<Any<'py>> {
-    with_slice!(text => {
+    with_array!(text => {
+        let text = text.try_readonly()?;
+        let text = text.as_slice()?;
         let marker = narrow(marker)?;
         let column = py.detach(|| bwt::encode_marked(text, marker)).map_err(raised)?;
         Ok(column.into_pyarray(py).into_any())
@@ -100,33 +103,68 @@ pub fn encode_marked<'py>(py: Python<'py>, text: Symbols, marker: u64) -> PyResu
 }
 
 #[pyfunction]
-pub fn decode_marked<'py>(
-    py: Python<'py>,
-    column: Symbols,
+pub fn decode_marked(
+    py: Python,
+    data: Symbols,
     marker: u64,
     threads: Option<&Any>,
-) -> PyResult<Any<'py>> {
-    with_slice!(column => inverse(py, column, Form::Marked(narrow(marker)?), threads))
+) -> PyResult<()> {
+    with_array!(data => invert(py, data.try_readwrite()?.as_slice_mut()?, Form::Marked(narrow(marker)?), threads))
 }
 
-#[pyfunction]
-pub fn encode_text(
-    py: Python,
-    strings: Vec<PyBackedStr>,
-    marker: char,
-    alphabet: Option<&str>,
-) -> PyResult<String> {
-    py.detach(|| Alphabet::new(marker, alphabet)?.encode(&strings)).map_err(raised)
+/// A marker and an order of characters: those listed, or DNA's, or by code point.
+#[pyclass(frozen, module = "rondel._native")]
+pub struct Alphabet(bwt::Alphabet);
+
+#[pymethods]
+impl Alphabet {
+    #[new]
+    fn new(marker: char, listed: Option<&str>, dna: bool, by_code_point: bool) -> PyResult<Self> {
+        Ok(Self(match (listed, dna, by_code_point) {
+            (_, false, false) => bwt::Alphabet::new(marker, listed).map_err(raised)?,
+            (None, true, false) => bwt::Alphabet::dna(marker),
+            (None, false, true) => bwt::Alphabet::by_code_point(marker),
+            _ => {
+                return Err(invalid(
+                    "several orders are given; expected one of alphabet, dna and by_code_point",
+                ));
+            }
+        }))
+    }
+
+    fn encode<'py>(&self, strings: &Any<'py>) -> PyResult<Text<'py>> {
+        let py = strings.py();
+        let strings =
+            memory::collect(strings.try_iter()?.map(|item| item?.extract::<PyBackedStr>()), 0)?;
+        text(py, py.detach(|| self.0.encode(&strings)))
+    }
+
+    fn encode_cyclic<'py>(&self, py: Python<'py>, string: &str) -> PyResult<(Text<'py>, usize)> {
+        let (column, index) = py.detach(|| self.0.encode_cyclic(string)).map_err(raised)?;
+        Ok((text(py, Ok(column))?, index))
+    }
+
+    /// The strings of a column with their markers, or with an index the cyclic text.
+    fn decode<'py>(
+        &self,
+        py: Python<'py>,
+        column: &str,
+        index: Option<&Any>,
+        threads: Option<&Any>,
+    ) -> PyResult<Text<'py>> {
+        let (mut decoder, index) =
+            (decoder(threads)?, index.map(|index| size("index", index)).transpose()?);
+        let decode = move || match index {
+            Some(index) => self.0.decode_cyclic(column, index, &mut decoder),
+            None => self.0.decode(column, &mut decoder),
+        };
+        text(py, py.detach(decode))
+    }
 }
 
-#[pyfunction]
-pub fn decode_text(
-    py: Python,
-    column: &str,
-    marker: char,
-    alphabet: Option<&str>,
-    threads: Option<&Any>,
-) -> PyResult<String> {
-    let mut decoder = decoder(threads)?;
-    py.detach(move || Alphabet::new(marker, alphabet)?.decode(column, &mut decoder)).map_err(raised)
+type Text<'py> = Bound<'py, PyString>;
+
+/// Unlike returning a `String`, this raises if Python has no memory for the copy.
+fn text(py: Python, result: Result<String, Error>) -> PyResult<Text> {
+    PyString::from_bytes(py, result.map_err(raised)?.as_bytes())
 }

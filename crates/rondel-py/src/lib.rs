@@ -2,7 +2,9 @@
 
 mod arguments;
 mod bwt;
+mod memory;
 mod mix;
+mod names;
 mod queue;
 mod results;
 mod schedule;
@@ -12,8 +14,9 @@ mod shares;
 mod _native {
     #[pymodule_export]
     use crate::{
-        bwt::{decode, decode_marked, decode_text, encode, encode_marked, encode_text},
+        bwt::{Alphabet, decode, decode_marked, encode, encode_marked},
         mix::{Mix, shuffled},
+        names::in_order,
         queue::Queue,
         schedule::Schedule,
     };

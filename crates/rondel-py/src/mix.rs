@@ -2,11 +2,15 @@
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyMapping};
 
-use crate::arguments::{Any, invalid, subscript, whole, wholes, wrong_type};
-use crate::results::{Array, Batch, Turns, batch, describe, hash};
+use crate::arguments::{Any, invalid, json, subscript, whole};
+use crate::memory::{self, NAME_BYTES};
+use crate::names;
+use crate::results::{Array, Batch, SHOWN, Turns, batch, contains, describe, digest, hash};
 use crate::shares::Shares;
+
+/// The most bytes for each source that a phase needs while it is built.
+pub const PHASE_BYTES: usize = 128;
 
 /// An endless order that keeps every source within two turns of its share.
 ///
@@ -24,7 +28,8 @@ impl Mix {
         let shares = Shares::new("weight", weights)?;
         py.detach(|| {
             let weights = shares.weights()?;
-            rondel::Mix::named(shares.into_names(), &weights).map(Self).map_err(invalid)
+            memory::check(weights.as_slice().len(), PHASE_BYTES + NAME_BYTES)?;
+            rondel::Mix::named(shares.into_names()?, &weights).map(Self).map_err(invalid)
         })
     }
 
@@ -49,6 +54,10 @@ impl Mix {
         Turns::new(self.0.iter_from(0))
     }
 
+    fn __contains__(&self, item: &Any) -> PyResult<bool> {
+        contains(item, self.0.names(), || self.0.counts(u64::MAX))
+    }
+
     /// How many of the first `turns` turns each source takes. O(k).
     fn counts<'py>(&self, py: Python<'py>, turns: &Any) -> PyResult<Array<'py, u64>> {
         let turns = whole("turns", turns)?;
@@ -70,8 +79,10 @@ impl Mix {
         let (turn, shares) = (whole("turn", turn)?, Shares::new("weight", weights)?);
         py.detach(|| {
             let weights = shares.weights()?;
-            let changed = match shares.names {
-                Some(names) => self.0.then_named(turn, names, &weights),
+            let sources = weights.as_slice().len().max(self.0.names().len());
+            memory::check(sources, PHASE_BYTES + 3 * NAME_BYTES)?;
+            let changed = match shares.names.filter(|names| names.apply_to(self.0.names())) {
+                Some(names) => self.0.then_named(turn, names.given, &weights),
                 None => self.0.then(turn, &weights),
             };
             changed.map(Self).map_err(invalid)
@@ -82,36 +93,21 @@ impl Mix {
     ///
     /// `sizes` is a list with a size for each source, or a dict of names.
     fn until_exhausted(&self, py: Python, sizes: &Any) -> PyResult<u128> {
-        let sizes = match sizes.cast::<PyMapping>() {
-            Ok(sizes) => {
-                let size = |name| match sizes.contains(name)? {
-                    true => whole(format_args!("the size of {name:?}"), &sizes.get_item(name)?),
-                    false => Err(invalid(format!("there is no size for {name:?}"))),
-                };
-                self.0.names().iter().map(size).collect::<PyResult<_>>()?
-            }
-            Err(_) => wholes("sizes", sizes)?,
-        };
+        let sizes = names::sizes(sizes, self.0.names())?;
         let turns = py.detach(|| self.0.until_exhausted(&sizes)).map_err(invalid)?;
         Ok(turns.map_or(1 << 64, u128::from))
     }
 
     /// The versioned JSON that `from_json` and `rondel mix --load` read.
     fn to_json(&self, py: Python) -> PyResult<String> {
+        check_room_to_save(&self.0)?;
         py.detach(|| serde_json::to_string(&self.0)).map_err(invalid)
     }
 
     /// The mix that `to_json` or `rondel mix --save` wrote, from a str or bytes.
     #[staticmethod]
     fn from_json(py: Python, text: &Any) -> PyResult<Self> {
-        let json = match text.cast::<PyBytes>() {
-            Ok(bytes) => bytes.as_bytes(),
-            Err(_) => {
-                let json = text.extract::<&str>();
-                json.map_err(|_| wrong_type("text", text, "a str or bytes"))?.as_bytes()
-            }
-        };
-        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        let json = json(text)?;
         let mix = py.detach(|| serde_json::from_slice(json));
         mix.map(Self).map_err(|error| invalid(format!("cannot load a mix: {error}")))
     }
@@ -125,15 +121,31 @@ impl Mix {
     }
 
     fn __repr__(&self, py: Python) -> PyResult<String> {
-        const SHOWN: usize = 4;
+        const PHASES: usize = 4;
         let mut text = String::new();
-        for (start, weights) in self.0.phases().take(SHOWN) {
+        for (start, weights) in self.0.phases().take(PHASES) {
             let call = if start == 0 { "Mix(".into() } else { format!(".then({start}, ") };
             text += &format!("{call}{})", describe(py, self.0.names(), weights)?);
         }
-        let more = self.0.phases().len().saturating_sub(SHOWN);
-        Ok(if more > 0 { format!("{text}.then(... {more} more)") } else { text })
+        let more = self.0.phases().len().saturating_sub(PHASES);
+        if more > 0 {
+            text += &format!(".then(... {more} more)");
+        }
+        if more > 0 || self.0.names().len() > SHOWN {
+            let numbers = self.0.phases().flat_map(|(start, weights)| {
+                [start, weights.len() as u64].into_iter().chain(weights.iter().copied())
+            });
+            text += &digest(self.0.names(), numbers);
+        }
+        Ok(text)
     }
+}
+
+pub fn check_room_to_save(mix: &rondel::Mix) -> PyResult<()> {
+    memory::check(
+        mix.phases().map(|(_, weights)| weights.len()).sum::<usize>() + 2 * mix.names().len(),
+        80,
+    )
 }
 
 /// Which of a source's `size` items to read at `position`, in a new order each epoch.

@@ -5,7 +5,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use crate::arguments::{Any, invalid, size, wholes};
-use crate::results::{Array, describe};
+use crate::memory;
+use crate::results::{Array, describe, digest_if_long};
 
 /// A rotating queue whose items lose power as they wait.
 ///
@@ -31,6 +32,7 @@ impl Queue {
     /// items if there are fewer. O(n + rounds log n) for n items.
     fn take<'py>(&self, py: Python<'py>, rounds: &Any) -> PyResult<Array<'py, u32>> {
         let rounds = size("rounds", rounds)?;
+        memory::check(self.powers.len(), 24)?;
         let removed = py.detach(|| {
             let queue = rondel::Queue::new(&self.powers[..], self.window).map_err(invalid)?;
             PyResult::Ok(queue.take(rounds).map(|index| index as u32).collect::<Vec<_>>())
@@ -47,6 +49,8 @@ impl Queue {
     }
 
     fn __repr__(&self, py: Python) -> PyResult<String> {
-        Ok(format!("Queue({}, window={})", describe(py, &[], &self.powers)?, self.window))
+        let (powers, digest) =
+            (describe(py, &[], &self.powers)?, digest_if_long(&[], &self.powers));
+        Ok(format!("Queue({powers}, window={}){digest}", self.window))
     }
 }

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 use rondel::Turn;
 
-use crate::arguments::{Any, stretch};
+use crate::arguments::{Any, stretch, wrong_type};
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 pub type Batch<'py> = (Array<'py, u32>, Array<'py, u64>);
@@ -52,14 +52,19 @@ impl Turns {
         this
     }
 
-    fn __next__(&self) -> Option<(usize, u64)> {
-        self.0.lock().ok()?.next().map(|turn| (turn.source, turn.position))
+    fn __next__(&self, py: Python) -> PyResult<Option<(usize, u64)>> {
+        // A loop in C, such as `max(mix)`, would never look for Ctrl-C itself.
+        py.check_signals()?;
+        let turn = self.0.lock().ok().and_then(|mut turns| turns.next());
+        Ok(turn.map(|turn| (turn.source, turn.position)))
     }
 }
 
+/// How many numbers of a list are shown.
+pub const SHOWN: usize = 8;
+
 /// The first few numbers, written as a dict if their names are more than their indices.
 pub fn describe(py: Python, names: &[String], numbers: &[u64]) -> PyResult<String> {
-    const SHOWN: usize = 8;
     let named = names.iter().take(SHOWN).zip(0..).any(|(name, index)| *name != format!("{index}"));
     let mut parts = Vec::new();
     for (index, number) in numbers.iter().enumerate().take(SHOWN) {
@@ -70,6 +75,30 @@ pub fn describe(py: Python, names: &[String], numbers: &[u64]) -> PyResult<Strin
     }
     parts.extend((numbers.len() > SHOWN).then(|| format!("... {} more", numbers.len() - SHOWN)));
     Ok(if named { format!("{{{}}}", parts.join(", ")) } else { format!("[{}]", parts.join(", ")) })
+}
+
+/// Ends a description that leaves something out. Grain checks a checkpoint by the description
+/// alone, so this must differ with the contents, and never change. It is 64-bit FNV-1a.
+pub fn digest(names: &[String], numbers: impl Iterator<Item = u64>) -> String {
+    let names = names.iter().flat_map(|name| name.bytes().chain([0xff]));
+    let bytes = names.chain(numbers.flat_map(u64::to_le_bytes));
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!(" <digest {:016x}>", bytes.fold(0xcbf2_9ce4_8422_2325, step))
+}
+
+/// The digest of a list, if its description leaves some of it out.
+pub fn digest_if_long(names: &[String], numbers: &[u64]) -> String {
+    if numbers.len() > SHOWN { digest(names, numbers.iter().copied()) } else { String::new() }
+}
+
+/// Answers `item in order`: for a source's name, or for a `(source, position)` that it yields.
+pub fn contains(item: &Any, names: &[String], counts: impl FnOnce() -> Vec<u64>) -> PyResult<bool> {
+    if let Ok(wanted) = item.extract::<&str>() {
+        return Ok(names.iter().any(|name| name == wanted));
+    }
+    let turn = item.extract::<(usize, u64)>();
+    let (source, position) = turn.map_err(|_| wrong_type("the name", item, "a str"))?;
+    Ok(counts().get(source).is_some_and(|&count| position < count))
 }
 
 pub fn hash(value: impl Hash) -> u64 {

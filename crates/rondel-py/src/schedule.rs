@@ -6,11 +6,12 @@ use pyo3::types::{IntoPyDict, PyDict};
 use rondel::Rule;
 
 use crate::arguments::{Any, invalid, subscript, whole};
-use crate::results::{Array, Batch, Turns, batch, describe, hash};
+use crate::memory;
+use crate::results::{Array, Batch, Turns, batch, contains, describe, digest_if_long, hash};
 use crate::shares::Shares;
 
-const RULES: [(&str, Rule); 3] =
-    [("adams", Rule::Adams), ("sainte-lague", Rule::SainteLague), ("dhondt", Rule::DHondt)];
+/// The most bytes for each source that a query needs while it runs.
+const QUERY_BYTES: usize = 160;
 
 /// An endless order of turns among sources of different speeds or weights.
 ///
@@ -25,7 +26,7 @@ pub struct Schedule {
     constructor: &'static str,
     names: Vec<String>,
     paces: Vec<u64>,
-    rule: &'static str,
+    rule: Rule,
 }
 
 impl Schedule {
@@ -35,17 +36,24 @@ impl Schedule {
         shares: Shares,
         rule: &str,
     ) -> PyResult<Self> {
-        let expected = "'adams', 'sainte-lague' or 'dhondt'";
-        let known = RULES.into_iter().find(|&(name, _)| name == rule);
-        let (rule, value) =
-            known.ok_or_else(|| invalid(format!("rule is {rule:?}; expected {expected}")))?;
+        let rule: Rule = rule.parse().map_err(invalid)?;
         Ok(Self {
-            inner: inner.with_rule(value),
+            inner: inner.with_rule(rule),
             constructor,
-            names: shares.into_names(),
+            names: shares.into_names()?,
             paces,
             rule,
         })
+    }
+
+    /// Runs a query without the GIL, if there is memory for it.
+    fn query<T: Send>(
+        &self,
+        py: Python,
+        query: impl FnOnce(&rondel::Schedule) -> T + Send,
+    ) -> PyResult<T> {
+        memory::check(self.paces.len(), QUERY_BYTES)?;
+        Ok(py.detach(|| query(&self.inner)))
     }
 }
 
@@ -82,18 +90,22 @@ impl Schedule {
 
     fn __getitem__(&self, py: Python, turn: &Any) -> PyResult<(usize, u64)> {
         let turn = subscript(turn)?;
-        let turn = py.detach(|| self.inner.turn(turn));
+        let turn = self.query(py, |schedule| schedule.turn(turn))?;
         Ok((turn.source, turn.position))
     }
 
-    fn __iter__(&self) -> Turns {
-        Turns::new(self.inner.iter_from(0))
+    fn __iter__(&self, py: Python) -> PyResult<Turns> {
+        self.query(py, |schedule| Turns::new(schedule.iter_from(0)))
+    }
+
+    fn __contains__(&self, item: &Any) -> PyResult<bool> {
+        contains(item, &self.names, || self.inner.counts(u64::MAX))
     }
 
     /// How many of the first `turns` turns each source takes. O(k).
     fn counts<'py>(&self, py: Python<'py>, turns: &Any) -> PyResult<Array<'py, u64>> {
         let turns = whole("turns", turns)?;
-        Ok(py.detach(|| self.inner.counts(turns)).into_pyarray(py))
+        Ok(self.query(py, |schedule| schedule.counts(turns))?.into_pyarray(py))
     }
 
     /// Each source's last turn among the first `turns`, masked for a source that takes none.
@@ -101,7 +113,7 @@ impl Schedule {
     /// Usually O(k log k), and O(k**2) if many different fast sources meet many slow ones.
     fn last_turns<'py>(&self, py: Python<'py>, turns: &Any) -> PyResult<Any<'py>> {
         let turns = whole("turns", turns)?;
-        let last = py.detach(|| self.inner.last_turns(turns));
+        let last = self.query(py, |schedule| schedule.last_turns(turns))?;
         let (data, mask): (Vec<u64>, Vec<bool>) =
             last.into_iter().map(|turn| (turn.unwrap_or(u64::MAX), turn.is_none())).unzip();
         let arrays = (data.into_pyarray(py), mask.into_pyarray(py));
@@ -112,11 +124,12 @@ impl Schedule {
     /// The sources that tie for the last of `turns` turns, if index order decided a count. O(k).
     fn ties(&self, py: Python, turns: &Any) -> PyResult<Vec<usize>> {
         let turns = whole("turns", turns)?;
-        Ok(py.detach(|| self.inner.ties(turns)))
+        self.query(py, |schedule| schedule.ties(turns))
     }
 
     /// The sources and the positions of the turns from `start` up to `stop`, as two arrays.
     fn take<'py>(&self, start: &Any<'py>, stop: &Any) -> PyResult<Batch<'py>> {
+        memory::check(self.paces.len(), QUERY_BYTES)?;
         batch(start, stop, |start, sources, positions| {
             for (slots, turn) in sources.iter_mut().zip(positions).zip(self.inner.iter_from(start))
             {
@@ -126,9 +139,12 @@ impl Schedule {
         })
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, (Bound<'py, PyDict>, &str))> {
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Any<'py>, (Bound<'py, PyDict>, String))> {
         let shares = self.names.iter().zip(&self.paces).into_py_dict(py)?;
-        Ok((py.get_type::<Self>().getattr(self.constructor)?, (shares, self.rule)))
+        Ok((py.get_type::<Self>().getattr(self.constructor)?, (shares, self.rule.to_string())))
     }
 
     fn __hash__(&self) -> u64 {
@@ -137,6 +153,7 @@ impl Schedule {
 
     fn __repr__(&self, py: Python) -> PyResult<String> {
         let shares = describe(py, &self.names, &self.paces)?;
-        Ok(format!("Schedule.{}({shares}, rule='{}')", self.constructor, self.rule))
+        let digest = digest_if_long(&self.names, &self.paces);
+        Ok(format!("Schedule.{}({shares}, rule='{}'){digest}", self.constructor, self.rule))
     }
 }

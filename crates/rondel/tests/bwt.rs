@@ -4,7 +4,10 @@
 use std::num::NonZeroUsize;
 
 use libsais::{BwtConstruction, SmallAlphabet};
+use proptest::collection::vec;
+use proptest::prelude::*;
 use rondel::bwt::{self, Alphabet, Decoder, Error, Form, Symbol};
+use rondel::naive;
 
 fn noise() -> impl Iterator<Item = u64> {
     let next = |x: &u64| Some(x.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
@@ -117,5 +120,42 @@ fn alphabets_order_characters() {
         bases.decode("A$é", &mut Decoder::new()),
         error(0, 2, 'é', "is not in the alphabet")
     );
-    assert_eq!(Alphabet::new('$', Some("A$")), Err(Error::RepeatedCharacter { character: '$' }));
+    assert_eq!(Alphabet::new('$', Some("$A$")), Err(Error::RepeatedCharacter { character: '$' }));
+    assert_eq!(Alphabet::dna('$').encode(&["ACgtRn", "ttNA"]).unwrap(), "NAN$AC$TGNTT");
+    assert_eq!(Alphabet::dna('$').encode(&["A-"]), error(0, 1, '-', "is not in the alphabet"));
+    let mut column = "A$a".to_owned();
+    let refused = bases.decode_in_place(&mut column, &mut Decoder::new());
+    assert_eq!(
+        (refused.map(|()| String::new()), &*column),
+        (error(0, 2, 'a', "is not in the alphabet"), "A$a")
+    );
+}
+
+proptest! {
+    #[test]
+    fn a_marker_may_sort_anywhere(strings in vec("[ ab]{0,6}", 1..5), order in "\\$ ab| \\$ab|b \\$a|ba \\$") {
+        let mut rows = Vec::new();
+        for (number, string) in strings.iter().enumerate() {
+            let key = |c| (order.find(c), if c == '$' { number } else { 0 }, c);
+            rows.extend(naive::rotations(&string.chars().chain(['$']).map(key).collect::<Vec<_>>()));
+        }
+        rows.sort();
+        let mut column: String = rows.iter().map(|row| row[row.len() - 1].2).collect();
+        let alphabet = match &*order {
+            " $ab" => Alphabet::by_code_point('$'),
+            _ => Alphabet::new('$', Some(&order))?,
+        };
+        prop_assert_eq!(&alphabet.encode(&strings)?, &column);
+        prop_assert_eq!(alphabet.decode(&column, &mut Decoder::new())?, strings.join("$") + "$");
+        alphabet.decode_in_place(&mut column, &mut Decoder::new())?;
+        prop_assert_eq!(column, strings.join("$") + "$");
+    }
+
+    #[test]
+    fn a_cyclic_text_may_hold_the_marker(text in "[ $aé]{0,12}") {
+        let (column, index) = naive::encode_cyclic(&text.chars().collect::<Vec<_>>());
+        let (column, alphabet) = (String::from_iter(column), Alphabet::new('$', None)?);
+        prop_assert_eq!(alphabet.encode_cyclic(&text)?, (column.clone(), index));
+        prop_assert_eq!(alphabet.decode_cyclic(&column, index, &mut Decoder::new())?, text);
+    }
 }

@@ -9,8 +9,10 @@ use clap::ArgGroup;
 use super::Usage;
 use super::query::{self, Query};
 use super::shares::{self, WeightFlags};
-use crate::input::{self, list, saved, table};
-use crate::output::{self, file};
+use crate::input::sources::{Meaning, Options, list};
+use crate::input::{self, saved};
+use crate::output;
+use crate::output::file::{self, Draft};
 
 /// Blend sources by weight, keeping each within two turns of its share, from any turn
 #[derive(clap::Args)]
@@ -36,7 +38,7 @@ pub struct Mix {
     #[command(flatten)]
     query: Query,
     #[command(flatten)]
-    table: table::Options,
+    options: Options,
 }
 
 fn change(text: &str) -> Result<(u64, String), String> {
@@ -50,9 +52,16 @@ impl Mix {
         let mix = self.then.iter().try_fold(self.read()?, |mix, (turn, list)| {
             then(&mix, *turn, list).with_context(|| format!("--then {turn}"))
         })?;
-        if self.save.is_some() {
-            self.save(&mix, out)?;
+        // The saved mix appears only once the answer has been given, or is no longer wanted.
+        let draft = self.save.is_some().then(|| self.save(&mix, out)).transpose()?.flatten();
+        let answered = self.answer(&mix, out).and_then(|()| Ok(out.flush()?));
+        if answered.as_ref().err().is_none_or(output::is_closed_pipe) {
+            draft.map_or(Ok(()), Draft::publish)?;
         }
+        answered
+    }
+
+    fn answer(&self, mix: &rondel::Mix, out: &mut impl Write) -> Result<()> {
         if let Some(stretch) = self.query.list {
             self.query.write_list(out, mix.names(), stretch, mix.iter_from(stretch.start))?;
         } else if let Some(turns) = self.query.turns {
@@ -60,7 +69,7 @@ impl Mix {
                 out,
                 mix.names(),
                 &mix.counts(turns),
-                &targets(&mix, turns),
+                &targets(mix, turns),
                 &[],
             )?;
         }
@@ -71,14 +80,11 @@ impl Mix {
         if self.load.is_some() {
             return input::read(self.load.as_deref(), |input| saved::read(input.bytes));
         }
-        let table = (self.shares.weights_file.as_deref(), &self.table);
-        shares::read(("--weights", self.shares.weights.as_deref()), table, |sources| {
-            let weights = sources.weights()?;
-            Ok(rondel::Mix::named(sources.names, &weights)?)
-        })
+        let (names, weights) = self.shares.read(&self.options)?;
+        Ok(rondel::Mix::named(names, &weights)?)
     }
 
-    fn save(&self, mix: &rondel::Mix, out: &mut impl Write) -> Result<()> {
+    fn save(&self, mix: &rondel::Mix, out: &mut impl Write) -> Result<Option<Draft>> {
         let json = serde_json::to_string(mix)? + "\n";
         let Some(path) = input::file(self.save.as_deref()) else {
             if self.query.turns.is_some() || self.query.list.is_some() {
@@ -86,21 +92,24 @@ impl Mix {
                     "--save - and a query cannot share standard output; save to a file".into(),
                 ))?;
             }
-            return Ok(out.write_all(json.as_bytes())?);
+            out.write_all(json.as_bytes())?;
+            return Ok(None);
         };
         // Saving over the mix that was loaded is how a phase is added to it.
         if self.shares.weights_file.is_some() {
             file::protect(self.shares.weights_file.as_deref(), path)?;
         }
-        file::write(path, json.as_bytes())
+        let mut draft = Draft::new(path)?;
+        draft.write(json.as_bytes())?;
+        Ok(Some(draft))
     }
 }
 
 fn then(mix: &rondel::Mix, turn: u64, list: &str) -> Result<rondel::Mix> {
-    let sources = list::parse(list)?;
-    let weights = sources.weights()?;
-    let changed = if sources.named {
-        mix.then_named(turn, sources.names, &weights)
+    let sources = list::parse(list, Meaning::Weight)?;
+    let weights = shares::weights(&sources)?;
+    let changed = if sources.is_named() {
+        mix.then_named(turn, sources.into_names(), &weights)
     } else {
         mix.then(turn, &weights)
     }?;

@@ -55,7 +55,7 @@ impl Rondel {
 
 /// Bad usage that only shows once the arguments have been parsed.
 #[derive(Debug)]
-pub struct Usage(String);
+pub struct Usage(pub String);
 
 impl std::fmt::Display for Usage {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {

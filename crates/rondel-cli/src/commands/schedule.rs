@@ -3,14 +3,16 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::ArgGroup;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use rondel::{Number, Rule};
 
 use super::query::{Column, Query};
 use super::shares::{self, WeightFlags};
-use crate::input::table;
+use crate::input::sources::{Meaning, Options};
 use crate::output::report::{Cell, Format};
-use crate::output::{self, printable, progress};
+use crate::output::{printable, progress};
 
 /// Hand out turns or seats by speed or by weight, exactly, from any turn
 #[derive(clap::Args)]
@@ -26,40 +28,44 @@ pub struct Schedule {
     /// The time that each source needs for a turn, such as 3,5,6 or ann=3,bob=5
     #[arg(long, value_name = "LIST", group = "shares", allow_hyphen_values = true)]
     periods: Option<String>,
-    /// A table of periods, such as a CSV file
+    /// A file of periods: a table, JSON or YAML
     #[arg(long, value_name = "FILE", groups = ["shares", "file"])]
     periods_file: Option<PathBuf>,
     /// When a source is due [default: adams for periods, sainte-lague for weights]
-    #[arg(long)]
+    #[arg(long, value_parser = rule())]
     rule: Option<Rule>,
+    /// Give no turn to a source with less than this share of the total, such as 5%
+    #[arg(long, value_name = "SHARE", value_parser = share, conflicts_with_all = ["periods", "periods_file"])]
+    threshold: Option<Number>,
     #[command(flatten)]
     query: Query,
     /// With --turns, also show each source's last turn
     #[arg(long, conflicts_with = "list")]
     last: bool,
     #[command(flatten)]
-    table: table::Options,
+    options: Options,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Rule {
-    /// At the start of its period, so each gets a turn before any gets two
-    Adams,
-    /// In the middle, which favours neither large nor small (Webster)
-    SainteLague,
-    /// At the end, which favours large sources (Jefferson)
-    Dhondt,
+fn rule() -> impl TypedValueParser<Value = Rule> {
+    let rules = [
+        ("adams", "At the start of its period, so each gets a turn before any gets two"),
+        ("sainte-lague", "In the middle, which favours neither large nor small (Webster)"),
+        ("dhondt", "At the end, which favours large sources (Jefferson)"),
+    ];
+    let values = rules.map(|(name, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(values).try_map(|name| name.parse())
+}
+
+fn share(text: &str) -> Result<Number, &'static str> {
+    let share = text.parse().ok().filter(|share: &Number| share.times(1) == Some(0));
+    share.ok_or("expected a share below 100%, such as 5% or 0.05")
 }
 
 impl Schedule {
     pub fn run(self, out: &mut impl Write) -> Result<()> {
         let (names, mut schedule, rates) = self.read()?;
         if let Some(rule) = self.rule {
-            schedule = schedule.with_rule(match rule {
-                Rule::Adams => rondel::Rule::Adams,
-                Rule::SainteLague => rondel::Rule::SainteLague,
-                Rule::Dhondt => rondel::Rule::DHondt,
-            });
+            schedule = schedule.with_rule(rule);
         }
         if let Some(stretch) = self.query.list {
             return Ok(self.query.write_list(
@@ -97,28 +103,20 @@ impl Schedule {
     /// The sources' names, their schedule, and their rates.
     fn read(&self) -> Result<(Vec<String>, rondel::Schedule, Vec<f64>)> {
         if self.periods.is_some() || self.periods_file.is_some() {
-            let table = (self.periods_file.as_deref(), &self.table);
-            return shares::read(("--periods", self.periods.as_deref()), table, |sources| {
-                let (schedule, periods) = sources.periods()?;
-                Ok((
-                    sources.names,
-                    schedule,
-                    periods.iter().map(|&period| 1.0 / period as f64).collect(),
-                ))
+            let (list, file) = (self.periods.as_deref(), self.periods_file.as_deref());
+            return shares::read(Meaning::Period, list, file, &self.options, |sources| {
+                let periods = sources.periods()?;
+                let rates = periods.iter().map(|&period| 1.0 / period as f64).collect();
+                Ok((sources.into_names(), rondel::Schedule::from_periods(&periods)?, rates))
             });
         }
-        let table = (self.shares.weights_file.as_deref(), &self.table);
-        shares::read(("--weights", self.shares.weights.as_deref()), table, |sources| {
-            let weights = sources.weights()?;
-            if !weights.is_exact() {
-                output::tell(
-                    "note",
-                    "the weights have too many digits for 64 bits, and were rounded to fit",
-                );
-            }
-            let rates = weights.as_slice().iter().map(|&weight| weight as f64).collect();
-            Ok((sources.names, rondel::Schedule::from_weights(&weights), rates))
-        })
+        let (names, mut weights) = self.shares.read(&self.options)?;
+        if let Some(share) = &self.threshold {
+            let none = |_| anyhow!("--threshold: every source is below it");
+            weights = weights.with_threshold(share).map_err(none)?;
+        }
+        let rates = weights.as_slice().iter().map(|&weight| weight as f64).collect();
+        Ok((names, rondel::Schedule::from_weights(&weights), rates))
     }
 }
 

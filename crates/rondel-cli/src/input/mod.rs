@@ -1,11 +1,12 @@
 //! Readers for files as people save them. They use nothing else in this crate.
 
 pub mod container;
-pub mod list;
 pub mod numbers;
+pub mod packed;
 pub mod saved;
+pub mod sequences;
+pub mod sources;
 pub mod strings;
-pub mod table;
 mod text;
 
 use std::fs::File;
@@ -29,6 +30,14 @@ pub fn file(path: Option<&Path>) -> Option<&Path> {
 /// What to call an input in a message.
 pub fn name(path: Option<&Path>) -> String {
     file(path).map_or("standard input".into(), |path| path.display().to_string())
+}
+
+/// What a file's name ends with, in lower case and without `.gz`, such as `fq` for `reads.FQ.gz`.
+pub fn extension(path: Option<&Path>) -> String {
+    let name =
+        file(path).and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = name.strip_suffix(".gz").or(name.strip_suffix(".bgz")).unwrap_or(&name);
+    name.rsplit_once('.').map_or("", |(_, extension)| extension).into()
 }
 
 /// Opens an input and runs `read` on it. Every error names the input.

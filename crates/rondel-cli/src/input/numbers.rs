@@ -1,24 +1,23 @@
 //! A task's input: whole numbers, read as a stream, each with its line and column.
 
 use std::fmt::Display;
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::RangeInclusive;
 
 use anyhow::{Error, Result, anyhow};
 
-use super::{quote, text};
+use super::quote;
+use super::text::{CTRL_Z, Encodings, Text};
 
 /// The longest word that is read to its end, leading zeros and all.
 const MAX_WORD: usize = 1000;
-const BUFFER: usize = 1 << 15;
 
 pub struct Numbers<'a> {
-    stream: Box<dyn Read + 'a>,
+    text: Text<'a>,
     /// Demands single spaces, LF at each line's end, and no signs or leading zeros.
     strict: bool,
-    buffer: Vec<u8>,
+    buffer: String,
     at: usize,
-    end: usize,
     /// The place of `buffer[at]`, and that of the latest number.
     place: Place,
     latest: Place,
@@ -38,20 +37,10 @@ impl Place {
 }
 
 impl<'a> Numbers<'a> {
-    pub fn new(bytes: impl Read + Send + 'a, strict: bool) -> io::Result<Self> {
-        let stream: Box<dyn Read> =
-            if strict { Box::new(bytes) } else { Box::new(text::utf8(bytes)?) };
-        let (place, buffer) = (Place { line: 1, column: 1 }, vec![0; BUFFER]);
-        Ok(Self {
-            stream,
-            strict,
-            buffer,
-            at: 0,
-            end: 0,
-            place,
-            latest: place,
-            word: String::new(),
-        })
+    pub fn new(bytes: impl Read + Send + 'a, strict: bool) -> Result<Self> {
+        let text = Text::new(bytes, if strict { Encodings::Bare } else { Encodings::Any })?;
+        let (place, (buffer, word)) = (Place { line: 1, column: 1 }, Default::default());
+        Ok(Self { text, strict, buffer, at: 0, place, latest: place, word })
     }
 
     /// The task's limit if the reader is strict, and otherwise the widest that has a meaning.
@@ -101,7 +90,7 @@ impl<'a> Numbers<'a> {
             items.push(accept(number, self.latest)?);
 
             // The usual case: short numbers with single spaces between them.
-            let (mut rest, mut place) = (&self.buffer[self.at..self.end], self.place);
+            let (mut rest, mut place) = (&self.buffer.as_bytes()[self.at..], self.place);
             while items.len() < wanted
                 && let [b' ', after @ ..] = rest
                 && let Some((number, len)) = after.first_chunk().and_then(short_number)
@@ -110,7 +99,7 @@ impl<'a> Numbers<'a> {
                 items.push(accept(number, Place { column: place.column + 1, ..place })?);
                 (rest, place.column) = (&after[len..], place.column + 1 + len as u64);
             }
-            (self.at, self.place) = (self.end - rest.len(), place);
+            (self.at, self.place) = (self.buffer.len() - rest.len(), place);
         }
         self.end_line()?;
         Ok(items)
@@ -133,8 +122,8 @@ impl<'a> Numbers<'a> {
     }
 
     fn exactly(&mut self, wanted: char, expected: impl Fn() -> String) -> Result<()> {
-        if self.peek()? == Some((wanted, 1)) {
-            return Ok(self.advance(wanted, 1)?);
+        if self.peek()? == Some(wanted) {
+            return self.advance(wanted);
         }
         self.read_word()?;
         Err(self.unexpected(expected()))
@@ -144,84 +133,62 @@ impl<'a> Numbers<'a> {
     fn unexpected(&mut self, expected: impl Display) -> Error {
         let found = match self.peek() {
             _ if !self.word.is_empty() => quote(&self.word),
-            Ok(Some((character, _))) => format!("{character:?}"),
+            Ok(Some(character)) => format!("{character:?}"),
             Ok(None) => "the end of the input".into(),
-            Err(error) => return error.into(),
+            Err(error) => return error,
         };
         self.latest.error(format_args!("found {found}; expected {expected}"))
     }
 
-    fn skip_space(&mut self) -> io::Result<()> {
-        while let Some((character, len)) =
-            self.peek()?.filter(|&(character, _)| is_space(character))
-        {
-            self.advance(character, len)?;
+    fn skip_space(&mut self) -> Result<()> {
+        while let Some(character) = self.peek()?.filter(|&character| is_space(character)) {
+            self.advance(character)?;
         }
         Ok(())
     }
 
-    fn read_word(&mut self) -> io::Result<()> {
+    fn read_word(&mut self) -> Result<()> {
         self.latest = self.place;
         self.word.clear();
-        while let Some((character, len)) =
-            self.peek()?.filter(|&(character, _)| !is_space(character))
-        {
+        while let Some(character) = self.peek()?.filter(|&character| !is_space(character)) {
             if self.word.len() >= MAX_WORD {
                 self.word.push('…');
                 break;
             }
             self.word.push(character);
-            self.advance(character, len)?;
+            self.advance(character)?;
         }
         Ok(())
     }
 
-    fn advance(&mut self, character: char, len: usize) -> io::Result<()> {
-        self.at += len;
+    fn advance(&mut self, character: char) -> Result<()> {
+        self.at += character.len_utf8();
         self.place.column += 1;
-        if character == '\n' || character == '\r' && self.peek()? != Some(('\n', 1)) {
+        if character == '\n' || character == '\r' && self.peek()? != Some('\n') {
             self.place = Place { line: self.place.line + 1, column: 1 };
         }
         Ok(())
     }
 
-    /// The next character and its length. A byte that is not UTF-8 is taken as Latin-1,
-    /// where 0xA0 is the non-breaking space.
     #[inline]
-    fn peek(&mut self) -> io::Result<Option<(char, usize)>> {
-        match self.buffer[self.at..self.end] {
-            [byte @ ..0x80, ..] if byte != text::CTRL_Z => Ok(Some((byte.into(), 1))),
-            _ => self.peek_slowly(),
+    fn peek(&mut self) -> Result<Option<char>> {
+        match self.buffer[self.at..].chars().next() {
+            None | Some(CTRL_Z) => self.peek_slowly(),
+            next => Ok(next),
         }
     }
 
+    /// Reads on, far enough to tell whether a Ctrl-Z ends the file.
     #[cold]
-    fn peek_slowly(&mut self) -> io::Result<Option<(char, usize)>> {
-        while self.end - self.at < 4 {
-            self.buffer.copy_within(self.at..self.end, 0);
-            (self.at, self.end) = (0, self.end - self.at);
-            match self.stream.read(&mut self.buffer[self.end..]) {
-                Ok(0) => {
-                    // A terminal would wait for more if it were asked again.
-                    self.stream = Box::new(io::empty());
-                    break;
-                }
-                Ok(len) => self.end += len,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
+    fn peek_slowly(&mut self) -> Result<Option<char>> {
+        let at_end = |rest: &str| matches!(rest, "" | "\x1a" | "\x1a\r" | "\x1a\n" | "\x1a\r\n");
+        self.buffer.drain(..std::mem::take(&mut self.at));
+        while at_end(&self.buffer) {
+            if !self.text.append(&mut self.buffer).map_err(|error| self.place.error(error))? {
+                return Ok(self.buffer.chars().next().filter(|_| self.strict));
             }
         }
-        let next = &self.buffer[self.at..self.end.min(self.at + 4)];
-        let valid = next.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-        Ok(match (valid, next) {
-            (_, [text::CTRL_Z] | [text::CTRL_Z, b'\n'] | [text::CTRL_Z, b'\r', b'\n'])
-                if !self.strict =>
-            {
-                None
-            }
-            (Some(character), _) => Some((character, character.len_utf8())),
-            (None, _) => next.first().map(|&byte| (byte.into(), 1)),
-        })
+        Ok(self.buffer.chars().next())
     }
 }
 
@@ -270,7 +237,7 @@ mod tests {
         ) {
             let text: String = parts.iter().map(|(number, space)| format!("{number}{space}")).collect();
             let (first, second) = text.as_bytes().split_at(split.index(text.len()));
-            let mut numbers = Numbers::new(first.chain(second), false)?;
+            let mut numbers = Numbers::new(first.chain(second), false).unwrap();
             let read = numbers.line("number", parts.len() as u128, 0..=u64::MAX, |number, _| Ok(number)).unwrap();
             prop_assert!(read.iter().eq(parts.iter().map(|(number, _)| number)));
             prop_assert!(numbers.finish().is_ok());

@@ -1,55 +1,181 @@
-//! Text in UTF-8 or UTF-16, with or without a byte-order mark.
+//! The one place where bytes become text.
 
-use std::io::{self, Cursor, Read};
+use std::io::Read;
 
-use anyhow::{Result, bail};
-use encoding_rs::{UTF_16BE, UTF_16LE};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use anyhow::{Context, Error, Result, anyhow};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Decoder, DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
+
+use super::packed::{self, Bytes};
 
 /// What DOS editors put at the end of a file.
-pub const CTRL_Z: u8 = 0x1a;
+pub const CTRL_Z: char = '\x1a';
 
-/// Converts UTF-16 to UTF-8 and drops a byte-order mark. Other bytes pass unchecked.
-pub fn utf8<'a>(mut bytes: impl Read + Send + 'a) -> io::Result<impl Read + Send + 'a> {
-    let mut start = Vec::new();
-    bytes.by_ref().take(4).read_to_end(&mut start)?;
-    let unmarked = match start[..] {
-        [1..0x80, 0, 1..=0xff, 0] => Some(UTF_16LE),
-        [0, 1..0x80, 0, 1..=0xff] => Some(UTF_16BE),
-        _ => None,
-    };
-    let mut builder = DecodeReaderBytesBuilder::new();
-    builder.encoding(unmarked).utf8_passthru(true).strip_bom(true);
-    Ok(builder.build(Cursor::new(start).chain(bytes)))
+const BLOCK: usize = 1 << 15;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Encodings {
+    /// UTF-8 and nothing else: no byte-order mark, and no gzip.
+    Bare,
+    /// UTF-8 or UTF-16, for text in which every character counts.
+    Unicode,
+    /// Those, or the code page that a spreadsheet or an old editor used.
+    Any,
 }
 
-/// All of a text, which may not be valid UTF-8. Stops at once at a NUL byte.
-pub fn read_all(bytes: impl Read + Send) -> Result<Vec<u8>> {
-    let (mut stream, mut text) = (utf8(bytes)?, Vec::new());
-    loop {
-        let start = text.len();
-        if stream.by_ref().take(1 << 20).read_to_end(&mut text)? == 0 {
-            text.pop_if(|last| *last == CTRL_Z);
-            return Ok(text);
+/// A text that arrives in blocks.
+pub struct Text<'a> {
+    bytes: Bytes<'a>,
+    encodings: Encodings,
+    decoder: Option<Decoder>,
+    block: Vec<u8>,
+    /// What comes after the text so far, once that is known: its end, or a fault.
+    end: Option<Result<(), Error>>,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(bytes: impl Read + Send + 'a, encodings: Encodings) -> Result<Self> {
+        let bare = encodings == Encodings::Bare;
+        Ok(Self {
+            bytes: if bare { Box::new(bytes) } else { packed::unpack(bytes)?.1 },
+            encodings,
+            decoder: bare.then(|| UTF_8.new_decoder_without_bom_handling()),
+            block: Vec::with_capacity(BLOCK),
+            end: None,
+        })
+    }
+
+    /// Appends a block, or returns `false` at the end. A fault is reported only after all the
+    /// text before it has been given, so the caller knows its place.
+    pub fn append(&mut self, text: &mut String) -> Result<bool> {
+        if let Some(end) = &mut self.end {
+            return std::mem::replace(end, Ok(())).map(|()| false);
         }
-        if text[start..].contains(&0) {
-            let before = text.split(|&byte| byte == 0).next().unwrap_or_default();
-            let place = place(&String::from_utf8_lossy(before));
-            bail!(
-                "{place}: found a NUL byte; expected plain text, not a binary or compressed file"
-            );
+        let (block, start) = (&mut self.block, text.len());
+        block.clear();
+        let last = self.bytes.by_ref().take(BLOCK as u64).read_to_end(block)? < BLOCK;
+        self.end = last.then_some(Ok(()));
+
+        // Plain ASCII says nothing about a code page, so it leaves the choice open.
+        let open = self.encodings == Encodings::Any && block.is_ascii() && !block.contains(&0);
+        let decoder = match &mut self.decoder {
+            None if open => &mut UTF_8.new_decoder(),
+            chosen => chosen.get_or_insert_with(|| decoder(block, last, self.encodings)),
+        };
+        // The decoder touches all the room that it is given, so it gets only what it needs.
+        let room = decoder.max_utf8_buffer_length_without_replacement(block.len());
+        let mut decoded = String::with_capacity(room.expect("a block is small"));
+        let (result, _) = decoder.decode_to_string_without_replacement(block, &mut decoded, last);
+        text.try_reserve(decoded.len()).map_err(|_| anyhow!("out of memory"))?;
+        *text += &decoded;
+        if result != DecoderResult::InputEmpty {
+            let name = decoder.encoding().name();
+            self.end =
+                Some(Err(anyhow!("found bytes that are not {name}; save the file as UTF-8")));
+        }
+        if let Some(at) = decoded.find('\0') {
+            text.truncate(start + at);
+            self.end = Some(Err(anyhow!("found a NUL byte; expected plain text")));
+        }
+        Ok(true)
+    }
+
+    /// Appends all the rest to `text`. `check` sees each block, and may refuse to go on.
+    pub fn read(
+        mut self,
+        mut text: String,
+        mut check: impl FnMut(&str) -> Result<()>,
+    ) -> Result<String> {
+        let mut seen = text.len();
+        while self.append(&mut text).with_context(|| place(&text))? {
+            check(&text[seen..])?;
+            seen = text.len();
+        }
+        text.truncate(text.strip_suffix(CTRL_Z).unwrap_or(&text).len());
+        Ok(text)
+    }
+
+    /// Shows each line to `visit`, with its number, and holds no more than that line.
+    pub fn for_each_line(mut self, mut visit: impl FnMut(u64, &str) -> Result<()>) -> Result<()> {
+        let (mut text, mut number) = (String::new(), 1);
+        loop {
+            let seen = text.len();
+            let more = self.append(&mut text).with_context(|| format!("line {number}"))?;
+            // A final CR may be half of a CRLF, so its line waits for the next block.
+            let fresh = text[seen..].strip_suffix('\r').unwrap_or(&text[seen..]);
+            let end = match fresh.rfind(['\n', '\r']) {
+                _ if !more => text.len(),
+                Some(at) => seen + at + 1,
+                None => continue,
+            };
+            let mut lines = lines(&text[..end]);
+            let unended = lines.next_back().map(|line| line.trim_end_matches(CTRL_Z));
+            for line in lines.chain(unended.filter(|line| !line.is_empty())) {
+                visit(number, line)?;
+                number += 1;
+            }
+            text.drain(..end);
+            if !more {
+                return Ok(());
+            }
         }
     }
 }
 
+/// The decoder for a text that begins with `block`. A byte-order mark overrules it.
+fn decoder(block: &[u8], last: bool, encodings: Encodings) -> Decoder {
+    let encoding = match block {
+        [1..0x80, 0, 1..=0xff, 0, ..] => UTF_16LE,
+        [0, 1..0x80, 0, 1..=0xff, ..] => UTF_16BE,
+        _ if encodings == Encodings::Unicode => UTF_8,
+        _ => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(block, last);
+            // A Western domain makes Windows-1252 the answer unless the text shows otherwise.
+            detector.guess(Some(b"fr"), Utf8Detection::Allow)
+        }
+    };
+    encoding.new_decoder()
+}
+
 /// Lines that end with LF, CRLF or CR. The last one may be empty.
-pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
+pub fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let after_last = (text.is_empty() || text.ends_with('\n')).then_some("");
+    text.lines().flat_map(|line| line.split('\r')).chain(after_last)
 }
 
 /// The line and column of whatever follows `before`.
 pub fn place(before: &str) -> String {
     let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
-    let number = lines(before).count() + usize::from(before.ends_with('\r'));
-    format!("line {number}, column {}", line.chars().count() + 1)
+    format!("line {}, column {}", lines(before).count(), line.chars().count() + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_code_page_is_noticed_however_late_it_shows() {
+        let start = "a,1\n".repeat(BLOCK);
+        let bytes = [start.as_bytes(), b"caf\xe9,3\n"].concat();
+        let text = Text::new(&bytes[..], Encodings::Any).unwrap().read(String::new(), |_| Ok(()));
+        assert_eq!(text.unwrap(), start + "café,3\n");
+    }
+
+    proptest! {
+        #[test]
+        fn lines_survive_the_end_of_a_block(tail in "[aé\r\n]{0,8}z", before in 0..9usize) {
+            let text = "x".repeat(BLOCK - before) + &tail;
+            let mut seen = Vec::new();
+            let visit = |number, line: &str| {
+                seen.push((number, line.to_owned()));
+                Ok(())
+            };
+            Text::new(text.as_bytes(), Encodings::Unicode).unwrap().for_each_line(visit).unwrap();
+            let plain = text.replace("\r\n", "\n");
+            prop_assert!(seen.into_iter().eq((1..).zip(plain.split(['\r', '\n']).map(String::from))));
+        }
+    }
 }

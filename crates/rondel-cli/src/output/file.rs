@@ -33,7 +33,7 @@ pub struct Draft {
 }
 
 enum Kind {
-    /// A device or a pipe, which can only be written directly.
+    /// A device, a pipe or an open descriptor, which can only be written directly.
     Direct,
     /// A file with no name, which even a killed process cannot leave behind.
     #[cfg(target_os = "linux")]
@@ -44,7 +44,7 @@ enum Kind {
 impl Draft {
     /// Fails now, before any long work, if the file could not be written.
     pub fn new(path: &Path) -> Result<Self> {
-        let target = resolve(path);
+        let target = links(path).last().unwrap_or_default();
         let (file, kind) = open(path, &target).with_context(|| cannot_write(path))?;
         Ok(Self { file, kind, name: path.into(), target })
     }
@@ -66,19 +66,20 @@ impl Draft {
     fn finish(self, replace: bool) -> Result<()> {
         let Self { file, kind, name, target } = self;
         let finish = || -> io::Result<()> {
-            let old = fs::metadata(&target).ok().filter(|old| replace && old.is_file());
-            if let Some(old) = &old {
-                // The new contents must be on disk before the old ones go.
-                file.set_permissions(old.permissions())?;
-                file.sync_all()?;
+            if let Kind::Direct = kind {
+                return Ok(());
             }
+            let old = fs::metadata(&target).ok().filter(|old| replace && old.is_file());
+            old.iter().try_for_each(|old| inherit(&file, old))?;
+            settle(&file)?;
             let hidden = match kind {
-                Kind::Direct => return Ok(()),
-                #[cfg(target_os = "linux")]
-                Kind::Unnamed if old.is_none() => return unnamed::link(&file, &target),
-                #[cfg(target_os = "linux")]
-                Kind::Unnamed => hide(&target, |path| unnamed::link(&file, path))?.1,
                 Kind::Hidden(path) => path,
+                #[cfg(target_os = "linux")]
+                _ if old.is_some() => hide(&target, |path| unnamed::link(&file, path))?.1,
+                #[cfg(target_os = "linux")]
+                _ => return unnamed::link(&file, &target),
+                #[cfg(not(target_os = "linux"))]
+                Kind::Direct => return Ok(()),
             };
             Ok(if replace { hidden.persist(&target) } else { hidden.persist_noclobber(&target) }?)
         };
@@ -97,10 +98,39 @@ fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
-/// Follows symbolic links, even to a file that is not there yet, but not round a loop.
-fn resolve(path: &Path) -> PathBuf {
+/// Gives a new file the owner and the permissions of the one that it replaces.
+fn inherit(file: &File, old: &fs::Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+        // Only root may give a file away, but a member of its group may keep that.
+        let _ = fchown(file, Some(old.uid()), Some(old.gid()))
+            .or_else(|_| fchown(file, None, Some(old.gid())));
+        // Setuid and its like were granted to other contents.
+        file.set_permissions(fs::Permissions::from_mode(old.mode() & 0o777))
+    }
+    #[cfg(not(unix))]
+    file.set_permissions(old.permissions())
+}
+
+/// Makes sure that the contents are stored. A network disk may report its lack of room only now.
+fn settle(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput) => {
+        }
+        synced => synced?,
+    }
+    // Closing any copy of a descriptor flushes it, and the file must stay open to get its name.
+    #[cfg(unix)]
+    super::descriptor::close(file.try_clone()?)?;
+    Ok(())
+}
+
+/// A path and each that it links to, even to a file that is not there yet, but not round a loop.
+fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
     let follow = |path: &PathBuf| Some(folder(path).join(fs::read_link(path).ok()?));
-    std::iter::successors(Some(path.to_owned()), follow).take(40).last().unwrap_or_default()
+    std::iter::successors(Some(path.to_owned()), follow).take(40)
 }
 
 fn folder(path: &Path) -> &Path {
@@ -108,6 +138,10 @@ fn folder(path: &Path) -> &Path {
 }
 
 fn open(path: &Path, target: &Path) -> io::Result<(File, Kind)> {
+    #[cfg(unix)]
+    if let Some(file) = links(path).find_map(|path| super::descriptor::open(folder(&path), &path)) {
+        return Ok((file?, Kind::Direct));
+    }
     // Opening what is there, without truncating it, also finds out if it is write-protected.
     match File::options().write(true).open(path) {
         Ok(old) if !old.metadata()?.is_file() => return Ok((old, Kind::Direct)),

@@ -1,12 +1,18 @@
 //! Writers. Results go to standard output or a file, and everything else to standard error.
 
+#[cfg(unix)]
+mod descriptor;
 pub mod file;
 pub mod progress;
 pub mod report;
+pub mod sink;
 
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
+
+use crate::input;
 
 /// Standard output, whose errors say so.
 pub struct Stdout;
@@ -23,6 +29,16 @@ impl Write for Stdout {
 
 fn named(error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
+}
+
+/// Whether the cause is that a reader wanted no more, which is no failure.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Tells the user of the choices that were made in reading a file.
+pub fn note_all(file: Option<&Path>, notes: impl IntoIterator<Item = String>) {
+    notes.into_iter().for_each(|note| tell("note", format_args!("{}: {note}", input::name(file))));
 }
 
 /// Prints an error or a note. If that fails, there is nobody left to tell.

@@ -29,8 +29,9 @@ pub struct Report<'a, W> {
     format: Format,
     /// Each column's title, and its width in a table.
     columns: Vec<(&'static str, usize)>,
-    /// Already escaped, and in a table padded.
-    names: Vec<String>,
+    /// Every name, already escaped and in a table padded, and where each starts and the last ends.
+    names: String,
+    bounds: Vec<usize>,
     started: bool,
 }
 
@@ -51,7 +52,7 @@ impl<'a, W: Write> Report<'a, W> {
                 let name = printable(name);
                 format!("{name}{}", " ".repeat(name_width.saturating_sub(name.width())))
             }
-            Format::Csv => csv_text(name).into_owned(),
+            Format::Csv => csv_text(name),
             Format::Json => serde_json::Value::from(name).to_string(),
         };
         let width = |title: &str| match title {
@@ -70,13 +71,12 @@ impl<'a, W: Write> Report<'a, W> {
             Format::Csv => writeln!(out, "{}", titles.join(","))?,
             Format::Json => write!(out, "[")?,
         }
-        Ok(Self {
-            out,
-            format,
-            columns,
-            names: names.iter().map(|name| escape(name)).collect(),
-            started: false,
-        })
+        let (mut escaped, mut bounds) = (String::new(), vec![0]);
+        for name in names {
+            escaped += &escape(name);
+            bounds.push(escaped.len());
+        }
+        Ok(Self { out, format, columns, names: escaped, bounds, started: false })
     }
 
     pub fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
@@ -86,7 +86,9 @@ impl<'a, W: Write> Report<'a, W> {
         }
         for (index, (&cell, &(title, width))) in cells.iter().zip(&self.columns).enumerate() {
             let text: Cow<str> = match (cell, self.format) {
-                (Cell::Name(source), _) => self.names[source].as_str().into(),
+                (Cell::Name(source), _) => {
+                    self.names[self.bounds[source]..self.bounds[source + 1]].into()
+                }
                 (Cell::Number(number), _) => digits.format(number).into(),
                 (Cell::Share(share), _) => percent(share).into(),
                 (Cell::Flag(flag), _) => flag.to_string().into(),
@@ -130,11 +132,19 @@ fn percent(share: f64) -> String {
 }
 
 /// A CSV cell that a spreadsheet shows as text, and never runs as a formula.
-fn csv_text(text: &str) -> Cow<'_, str> {
-    let formula =
-        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    let text: Cow<str> = if formula { format!("'{text}").into() } else { text.into() };
-    // Other locales split at semicolons and tabs, and might find a formula after one.
-    let quoted = text.contains([',', ';', '\t', '"', '\n', '\r']) || text.trim() != text;
-    if quoted { format!("\"{}\"", text.replace('"', "\"\"")).into() } else { text }
+///
+/// One that splits at semicolons or tabs ignores our quotation marks, and sees a cell after each of
+/// those and after each line break. So every such piece is made safe, not only the first.
+fn csv_text(text: &str) -> String {
+    let mut safe = String::from(if text.starts_with(['\t', '\r']) { "'" } else { "" });
+    for piece in text.split_inclusive([';', '\t', '\n', '\r']) {
+        let inside = !safe.is_empty();
+        let start = piece.trim_start_matches(|c: char| c.is_whitespace() || inside && c == '"');
+        if start.starts_with(['=', '+', '-', '@']) {
+            safe.push('\'');
+        }
+        safe += piece;
+    }
+    let quoted = safe.contains([',', ';', '\t', '"', '\n', '\r']) || safe.trim() != safe;
+    if quoted { format!("\"{}\"", safe.replace('"', "\"\"")) } else { safe }
 }

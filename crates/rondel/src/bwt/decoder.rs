@@ -8,6 +8,26 @@ use super::symbol::{self, Symbol, Word};
 use super::walk::Pieces;
 use super::{Error, Form};
 
+/// A [`Form`], or the one further form that an [`Alphabet`](super::Alphabet) can have.
+#[derive(Clone, Copy)]
+pub(super) enum Ends<S> {
+    Indexed(usize),
+    Cyclic(usize),
+    Marked(S),
+    /// Like `Marked`, but the marker sorts where its value puts it.
+    MarkedInPlace(S),
+}
+
+impl<S> From<Form<S>> for Ends<S> {
+    fn from(form: Form<S>) -> Self {
+        match form {
+            Form::Indexed(index) => Self::Indexed(index),
+            Form::Cyclic(index) => Self::Cyclic(index),
+            Form::Marked(marker) => Self::Marked(marker),
+        }
+    }
+}
+
 /// Inverts columns, keeping its scratch memory from one call to the next.
 ///
 /// That memory is 4 bytes for each symbol (8 beyond 4·10⁹ symbols), one more copy of the
@@ -66,6 +86,7 @@ impl Decoder {
         if text.len() != column.len() {
             return Err(Error::Length { room: text.len(), len: column.len() });
         }
+        let form = form.into();
         if let Some(pieces) = self.pieces(column, form)? {
             join(&pieces, form, text);
         }
@@ -80,6 +101,14 @@ impl Decoder {
         data: &mut [S],
         form: Form<S>,
     ) -> Result<(), Error> {
+        self.invert_in_place(data, form.into())
+    }
+
+    pub(super) fn invert_in_place<S: Symbol>(
+        &mut self,
+        data: &mut [S],
+        form: Ends<S>,
+    ) -> Result<(), Error> {
         if let Some(pieces) = self.pieces(data, form)? {
             join(&pieces, form, data);
         }
@@ -90,17 +119,19 @@ impl Decoder {
     fn pieces<S: Symbol>(
         &mut self,
         column: &[S],
-        form: Form<S>,
+        form: Ends<S>,
     ) -> Result<Option<Pieces<'_, S>>, Error> {
         let len = column.len();
         let out_of_range = |index, largest| Err(Error::IndexOutOfRange { index, largest });
         match form {
-            Form::Indexed(index) if index > len => return out_of_range(index, len),
-            Form::Cyclic(index) if index >= len.max(1) => {
+            Ends::Indexed(index) if index > len => return out_of_range(index, len),
+            Ends::Cyclic(index) if index >= len.max(1) => {
                 return out_of_range(index, len.max(1) - 1);
             }
             _ if len == 0 => return Ok(None),
-            Form::Marked(marker) if !column.contains(&marker) => return Err(Error::NoMarker),
+            Ends::Marked(marker) | Ends::MarkedInPlace(marker) if !column.contains(&marker) => {
+                return Err(Error::NoMarker);
+            }
             _ => {}
         }
 
@@ -109,10 +140,13 @@ impl Decoder {
         } else {
             let (distinct, ranks) = symbol::rank(column)?;
             let form = match form {
-                Form::Indexed(index) => Form::Indexed(index),
-                Form::Cyclic(index) => Form::Cyclic(index),
-                Form::Marked(marker) => {
-                    Form::Marked(distinct.partition_point(|&s| s < marker) as u32)
+                Ends::Indexed(index) => Ends::Indexed(index),
+                Ends::Cyclic(index) => Ends::Cyclic(index),
+                Ends::MarkedInPlace(marker) => {
+                    Ends::MarkedInPlace(distinct.partition_point(|&s| s < marker) as u32)
+                }
+                Ends::Marked(marker) => {
+                    Ends::Marked(distinct.partition_point(|&s| s < marker) as u32)
                 }
             };
             self.walk(&Keys {
@@ -124,13 +158,13 @@ impl Decoder {
         };
 
         let rows: usize = pieces.backwards().map(<[S]>::len).sum();
-        let reached = rows - usize::from(matches!(form, Form::Indexed(_)));
+        let reached = rows - usize::from(matches!(form, Ends::Indexed(_)));
         // A word written r times has the word's own column, with each symbol written r times.
         let periodic = || {
             let constant = |run: &[S]| run[1..] == run[..run.len() - 1];
             len.is_multiple_of(reached) && column.chunks(len / reached).all(constant)
         };
-        if reached == len || matches!(form, Form::Cyclic(_)) && periodic() {
+        if reached == len || matches!(form, Ends::Cyclic(_)) && periodic() {
             Ok(Some(pieces))
         } else {
             Err(Error::ShortCycle { reached, len })
@@ -150,10 +184,10 @@ impl Decoder {
     }
 }
 
-fn join<S: Word>(pieces: &Pieces<S>, form: Form<S>, text: &mut [S]) {
+fn join<S: Word>(pieces: &Pieces<S>, form: Ends<S>, text: &mut [S]) {
     // The pieces spell `$one$two`. Ending one symbol early drops the first marker.
     let mut start = text.len();
-    if let Form::Marked(marker) = form {
+    if let Ends::Marked(marker) | Ends::MarkedInPlace(marker) = form {
         start -= 1;
         text[start] = marker;
     }
@@ -228,7 +262,7 @@ mod tests {
             let ((column, index), mut decoder) = (naive::encode(&text), Decoder::new());
             let keys = Keys {
                 column: &column,
-                form: Form::Indexed(index),
+                form: Ends::Indexed(index),
                 bound: 256,
                 symbol: u8::narrow,
             };

@@ -45,6 +45,34 @@ pub fn encode_marked<S: Symbol>(text: &[S], marker: S) -> Result<Vec<S>, Error> 
     }
 }
 
+/// Like [`encode_marked`], for small symbols among which the marker sorts where its value puts it.
+pub(super) fn marked_in_place<S: Symbol>(text: Vec<S>, marker: S) -> Result<Vec<S>, Error> {
+    if text.iter().all(|&symbol| symbol >= marker) {
+        return encode_marked(&text, marker);
+    }
+    // Each marker becomes a symbol of its own, and those above move up to make room.
+    let markers = text.iter().filter(|&&symbol| symbol == marker).count() as u64;
+    let (mut keys, mut seen) = (memory::reserved::<u64>(text.len())?, 0);
+    keys.extend(text.iter().map(|&symbol| {
+        seen += u64::from(symbol == marker);
+        symbol.into()
+            + if symbol < marker {
+                0
+            } else if symbol == marker {
+                seen
+            } else {
+                markers
+            }
+    }));
+    let (marker, mut column) = (marker.into(), text);
+    for (symbol, key) in column.iter_mut().zip(encode_cyclic(&keys)?.0) {
+        *symbol = S::narrow(
+            if key < marker { key } else { key.saturating_sub(markers).max(marker) } as usize,
+        );
+    }
+    Ok(column)
+}
+
 fn indexed<S: Symbol, O: Offset>(text: &[S]) -> Result<(Vec<S>, usize), Error> {
     let mut column = memory::zeros(text.len())?;
     let mut buffer = Buffer::default();

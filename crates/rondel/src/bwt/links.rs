@@ -6,9 +6,10 @@
 
 use std::ops::Range;
 
+use super::decoder::Ends;
 use super::memory::Buffer;
 use super::symbol::Word;
-use super::{Error, Form, threads};
+use super::{Error, threads};
 
 /// A run of one symbol makes each count wait for the last. Up to this many keys, counters
 /// are cheap enough to keep four sets and read four stretches at once (`bench/run bwt`).
@@ -28,7 +29,7 @@ pub(super) struct Scratch {
 /// A column whose symbols are replaced by small keys in the same order.
 pub(super) struct Keys<'a, K, F> {
     pub column: &'a [K],
-    pub form: Form<K>,
+    pub form: Ends<K>,
     /// Above every key in the column.
     pub bound: usize,
     pub symbol: F,
@@ -86,9 +87,9 @@ impl<K: Word, S: Word, F: Fn(usize) -> S> Keys<'_, K, F> {
     {
         let (column, bound) = (self.column, self.bound);
         let (removed, marker) = match self.form {
-            Form::Indexed(index) => (Some(index), None),
-            Form::Cyclic(_) => (None, None),
-            Form::Marked(marker) => (None, Some(marker.widen())),
+            Ends::Indexed(index) => (Some(index), None),
+            Ends::Cyclic(_) | Ends::MarkedInPlace(_) => (None, None),
+            Ends::Marked(marker) => (None, Some(marker.widen())),
         };
         let rows = column.len() + usize::from(removed.is_some());
         let table = scratch.table.get::<W>(rows)?;
@@ -124,7 +125,11 @@ impl<K: Word, S: Word, F: Fn(usize) -> S> Keys<'_, K, F> {
         let pages = (rows >> shift) + if shift > 0 { buckets } else { 0 };
         let (paddings, symbols) = (scratch.paddings.get(pages)?, scratch.symbols.get(pages)?);
         let roots = match (self.form, marker) {
-            (Form::Cyclic(index), _) => index..index + 1,
+            (Ends::Cyclic(index), _) => index..index + 1,
+            (Ends::MarkedInPlace(marker), _) => {
+                let first = (0..marker.widen()).map(|key| size(&parts, key)).sum();
+                first..first + size(&parts, marker.widen())
+            }
             (_, Some(marker)) => 0..size(&parts, marker),
             _ => 0..1,
         };

@@ -86,8 +86,8 @@ pub enum Error {
         /// The column's length.
         len: usize,
     },
-    /// An [`Alphabet`] lists a character twice, or lists its marker.
-    #[error("{character:?} comes twice in the alphabet and its marker; expected each once")]
+    /// An [`Alphabet`] lists a character twice.
+    #[error("{character:?} comes twice in the alphabet; expected each once")]
     RepeatedCharacter {
         /// That character.
         character: char,

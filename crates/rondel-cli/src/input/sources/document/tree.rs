@@ -1,0 +1,161 @@
+//! JSON and YAML as one kind of tree, in which a number is still the text that was written.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail, ensure};
+use saphyr_parser::{Event, Parser, Span};
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+const MAX_DEPTH: usize = 64;
+
+#[derive(Clone)]
+pub struct Node<'a> {
+    pub line: u32,
+    pub value: Value<'a>,
+}
+
+#[derive(Clone)]
+pub enum Value<'a> {
+    Scalar(Cow<'a, str>),
+    List(Rc<[Node<'a>]>),
+    Mapping(Rc<[(Cow<'a, str>, Node<'a>)]>),
+}
+
+impl Node<'_> {
+    pub fn scalar(&self) -> Option<&str> {
+        match &self.value {
+            Value::Scalar(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Several documents in one file, as in JSON Lines, are a list.
+    fn root(mut documents: Vec<Self>) -> Self {
+        match documents.len() {
+            1 => documents.remove(0),
+            _ => Self { line: 1, value: Value::List(documents.into()) },
+        }
+    }
+}
+
+pub fn json(text: &str) -> Result<Node<'_>> {
+    let mut json = Json { text, at: 0, line: 1 };
+    let documents = serde_json::Deserializer::from_str(text).into_iter();
+    let documents =
+        documents.map(|document| json.node(document.context("cannot read it as JSON")?, 0));
+    Ok(Node::root(documents.collect::<Result<_>>()?))
+}
+
+/// Visits the values of a JSON text in order. Byte `at` is on line `line`.
+struct Json<'a> {
+    text: &'a str,
+    at: usize,
+    line: u32,
+}
+
+impl<'a> Json<'a> {
+    fn node(&mut self, raw: &'a RawValue, depth: usize) -> Result<Node<'a>> {
+        let (raw, passed) = (raw.get(), self.at);
+        self.at = raw.as_ptr().addr() - self.text.as_ptr().addr();
+        self.line += self.text[passed..self.at].matches('\n').count() as u32;
+        let line = self.line;
+        ensure!(depth < MAX_DEPTH, "row {line}: there are more than {MAX_DEPTH} levels");
+
+        let value = if raw.starts_with('[') {
+            let items: Vec<&RawValue> = serde_json::from_str(raw)?;
+            Value::List(
+                items.into_iter().map(|item| self.node(item, depth + 1)).collect::<Result<_>>()?,
+            )
+        } else if raw.starts_with('{') {
+            let fields =
+                serde_json::Deserializer::from_str(raw).deserialize_map(Fields)?.into_iter();
+            let field = |(key, item)| Ok((scalar(key)?, self.node(item, depth + 1)?));
+            Value::Mapping(
+                fields.map(|(key, item)| (key.get(), item)).map(field).collect::<Result<_>>()?,
+            )
+        } else {
+            Value::Scalar(scalar(raw)?)
+        };
+        Ok(Node { line, value })
+    }
+}
+
+fn scalar(raw: &str) -> Result<Cow<'_, str>> {
+    Ok(if raw.contains('\\') {
+        serde_json::from_str::<String>(raw)?.into()
+    } else {
+        raw.trim_matches('"').into()
+    })
+}
+
+/// An object's fields in order, with both of two that have one key.
+struct Fields;
+
+impl<'a> Visitor<'a> for Fields {
+    type Value = Vec<(&'a RawValue, &'a RawValue)>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut fields: M) -> Result<Self::Value, M::Error> {
+        std::iter::from_fn(|| fields.next_entry().transpose()).collect()
+    }
+}
+
+pub fn yaml(text: &str) -> Result<Node<'_>> {
+    let mut yaml = Yaml { events: Parser::new_from_str(text), anchors: HashMap::new() };
+    Ok(Node::root(yaml.nodes(0)?))
+}
+
+struct Yaml<'a, E> {
+    events: E,
+    anchors: HashMap<usize, Value<'a>>,
+}
+
+impl<'a, E: Iterator<Item = Result<(Event<'a>, Span), saphyr_parser::ScanError>>> Yaml<'a, E> {
+    /// The nodes up to the end of the collection that has just begun.
+    fn nodes(&mut self, depth: usize) -> Result<Vec<Node<'a>>> {
+        let mut nodes = Vec::new();
+        while let Some((event, span)) =
+            self.events.next().transpose().context("cannot read it as YAML")?
+        {
+            let line = span.start.line() as u32;
+            ensure!(depth < MAX_DEPTH, "row {line}: there are more than {MAX_DEPTH} levels");
+            let (anchor, value) = match event {
+                Event::Scalar(text, _, anchor, _) => (anchor, Value::Scalar(text)),
+                Event::SequenceStart(anchor, _) => {
+                    (anchor, Value::List(self.nodes(depth + 1)?.into()))
+                }
+                Event::MappingStart(anchor, _) => (anchor, mapping(self.nodes(depth + 1)?)?),
+                Event::Alias(anchor) => match self.anchors.get(&anchor) {
+                    Some(value) => (0, value.clone()),
+                    None => bail!("row {line}: the alias is inside what it stands for"),
+                },
+                Event::SequenceEnd | Event::MappingEnd => break,
+                _ => continue,
+            };
+            if anchor != 0 {
+                self.anchors.insert(anchor, value.clone());
+            }
+            nodes.push(Node { line, value });
+        }
+        Ok(nodes)
+    }
+}
+
+/// Pairs keys with the values that follow them.
+fn mapping(nodes: Vec<Node<'_>>) -> Result<Value<'_>> {
+    let (mut nodes, mut fields) = (nodes.into_iter(), Vec::new());
+    while let (Some(key), Some(item)) = (nodes.next(), nodes.next()) {
+        let Value::Scalar(name) = key.value else {
+            bail!("row {}: found a collection as a key; expected a name", key.line)
+        };
+        fields.push((name, item));
+    }
+    Ok(Value::Mapping(fields.into()))
+}
