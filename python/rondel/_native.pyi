@@ -1,22 +1,26 @@
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Literal, SupportsIndex, TypeAlias, final
+from os import PathLike
+from typing import Any, Literal, SupportsIndex, TypeAlias, final, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
     "Alphabet",
+    "Index",
     "Mix",
     "Queue",
     "Schedule",
     "__version__",
     "decode",
     "decode_marked",
+    "dumps",
     "encode",
     "encode_marked",
     "in_order",
+    "loads",
     "shuffled",
 ]
 __version__: str
@@ -89,3 +93,25 @@ class Alphabet:
     def encode(self, strings: Iterable[str]) -> str: ...
     def encode_cyclic(self, string: str) -> tuple[str, int]: ...
     def decode(self, column: str, index: int | None, threads: int | None) -> str: ...
+
+def dumps(text: bytes, width: int, cyclic: bool) -> bytes: ...
+def loads(data: bytes, threads: int | None) -> tuple[bytes, int]: ...
+
+@final
+class Index:
+    def __new__(
+        cls, path: str | PathLike[str], threads: int | None = None, memory: int | None = None
+    ) -> Index: ...
+    @property
+    def format(self) -> str: ...
+    @property
+    def symbols(self) -> int: ...
+    def __len__(self) -> int: ...
+    @overload
+    def __getitem__(self, string: SupportsIndex, /) -> str: ...
+    @overload
+    def __getitem__(self, string: slice, /) -> list[str]: ...
+    def __iter__(self) -> Iterator[str]: ...
+    def strings(
+        self, start: int = 0, stop: int | None = None, *, forward: bool = False
+    ) -> Iterator[str]: ...

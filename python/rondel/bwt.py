@@ -20,8 +20,9 @@ from numpy.typing import NDArray
 
 from rondel import _native, _symbols
 from rondel._integers import integer
+from rondel._native import Index
 
-__all__ = ["decode", "decode_strings", "encode", "encode_strings"]
+__all__ = ["Index", "decode", "decode_strings", "dumps", "encode", "encode_strings", "loads"]
 
 _Symbols = TypeVar("_Symbols", str, bytes, bytearray, list[int], NDArray[Any])
 _String = TypeVar("_String", str, bytes, list[int], NDArray[Any])
@@ -135,6 +136,22 @@ def decode_strings(
         raise
     strings = [string + end * keep_marker for string in text.split(end)[:-1]]
     return strings if isinstance(column, str) else [one.encode("latin-1") for one in strings]
+
+
+def dumps(text: bytes | NDArray[Any], cyclic: bool = False) -> bytes:
+    """The checksummed file that `rondel bwt encode` writes, for bytes or an array of integers.
+
+    Its symbols are as wide as the array's, but at most 32 bits.
+    """
+    values = _symbols.unsigned("text", _symbols.integers("text", text))
+    width = min(values.itemsize, 4)
+    return _native.dumps(values.astype(f"<u{width}", copy=False).tobytes(), width, cyclic)
+
+
+def loads(data: bytes, threads: int | None = None) -> bytes | NDArray[Any]:
+    """The text in such a file: bytes, or an array of `uint16` or `uint32`."""
+    text, width = _native.loads(bytes(memoryview(data)), threads)
+    return text if width == 1 else np.frombuffer(text, f"<u{width}").astype(f"u{width}")
 
 
 def _text(string: Any) -> Any:

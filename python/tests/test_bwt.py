@@ -1,4 +1,6 @@
 import array
+import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,3 +112,42 @@ def test_the_orders_of_the_command():
 def test_errors_name_the_cause(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+SAMPLES = Path(__file__).parents[2] / "crates/rondel/tests/samples/index"
+READS = (SAMPLES / "reads.fa").read_text().splitlines()[1::2]
+
+
+def test_an_index_is_a_sequence_of_strings():
+    index = bwt.Index(SAMPLES / "reads.fmd", threads=2)
+    assert (len(index), index.format, index[2], index[-2]) == (32, "fmd", READS[1], READS[-1])
+    assert list(index)[::2] == index[::2] == list(index.strings(forward=True)) == READS
+    assert (
+        list(pickle.loads(pickle.dumps(index)).strings(3, 6)) == index[3:6] == index[5:2:-1][::-1]
+    )
+    assert list(bwt.Index(str(SAMPLES / "reads.npy"))) == sorted(READS)
+
+
+def test_a_bad_index_raises(tmp_path):
+    (tmp_path / "cut").write_bytes((SAMPLES / "reads.fmd").read_bytes()[:-1])
+    for call, error, message in [
+        (lambda: bwt.Index(tmp_path / "cut"), ValueError, "cut: the fmd file is damaged"),
+        (lambda: bwt.Index(SAMPLES / "reads.fa"), ValueError, "not an index"),
+        (lambda: bwt.Index(tmp_path / "none"), FileNotFoundError, "none"),
+        (lambda: bwt.Index(SAMPLES / "reads.fmd")[32], IndexError, "no string 32"),
+        (lambda: bwt.Index(SAMPLES / "sorted.fmd").strings(forward=True), ValueError, "strands"),
+    ]:
+        with pytest.raises(error, match=message):
+            call()
+
+
+@pytest.mark.parametrize("cyclic", [False, True])
+@pytest.mark.parametrize("bits", [8, 16, 32])
+def test_files_are_those_of_the_command(bits, cyclic):
+    name = f"v1-u{bits}{'-cyclic' * cyclic}.bwt"
+    stored = (Path(__file__).parents[2] / "crates/rondel-cli/tests/samples" / name).read_bytes()
+    text = b"bananas\0\xff\xff\xff\xffbananas\0"
+    assert bytes(bwt.loads(stored)) == text
+    assert bwt.dumps(np.frombuffer(text, f"<u{bits // 8}"), cyclic) == stored
+    with pytest.raises(ValueError, match="cut short"):
+        bwt.loads(stored[:-1])

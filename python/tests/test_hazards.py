@@ -83,4 +83,4 @@ before = resident("VmRSS")
 rondel.bwt.decode(column, index, threads=1)
 print((resident("VmHWM") - before) / len(column))
 """)
-    assert 4.5 < float(done.stdout) < 6.9
+    assert 4.5 < float(done.stdout) < 5.7

@@ -21,6 +21,7 @@ fn run(command: &str, folder: &Path) -> String {
         .env_clear()
         .env("PATH", format!("{}:{}", programs.display(), env::var("PATH").unwrap()))
         .env("SAMPLES", path("tests/samples"))
+        .env("INDEXES", path("../rondel/tests/samples/index"))
         .current_dir(folder)
         .stdin(Stdio::null())
         .output()
@@ -70,6 +71,7 @@ pages! {
     bwt: "tests/transcripts/bwt.md",
     explain: "tests/transcripts/explain.md",
     failures: "tests/transcripts/failures.md",
+    indexes: "tests/transcripts/indexes.md",
     queries: "tests/transcripts/queries.md",
     tables: "tests/transcripts/tables.md",
     tasks: "tests/transcripts/tasks.md",

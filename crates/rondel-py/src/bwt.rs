@@ -8,7 +8,8 @@ use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::PyString;
+use pyo3::types::{PyBytes, PyString};
+use rondel::bwt::file::{self, File, Width};
 use rondel::bwt::{self, Decoder, Error, Form, Symbol};
 
 use crate::arguments::{Any, invalid, size};
@@ -35,7 +36,7 @@ macro_rules! with_array {
     };
 }
 
-fn raised(error: Error) -> PyErr {
+pub fn raised(error: Error) -> PyErr {
     match error {
         Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
         _ => invalid(error),
@@ -43,12 +44,15 @@ fn raised(error: Error) -> PyErr {
 }
 
 fn decoder(threads: Option<&Any>) -> PyResult<Decoder> {
-    let threads = match threads {
+    Ok(Decoder::new().threads(thread_count(threads)?))
+}
+
+pub fn thread_count(threads: Option<&Any>) -> PyResult<NonZeroUsize> {
+    Ok(match threads {
         Some(threads) => NonZeroUsize::new(size("threads", threads)?)
             .ok_or_else(|| invalid("threads is 0; expected at least 1, or None for every core"))?,
         None => std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
-    };
-    Ok(Decoder::new().threads(threads))
+    })
 }
 
 fn narrow<S: TryFrom<u64>>(marker: u64) -> PyResult<S> {
@@ -110,6 +114,50 @@ pub fn decode_marked(
     threads: Option<&Any>,
 ) -> PyResult<()> {
     with_array!(data => invert(py, data.try_readwrite()?.as_slice_mut()?, Form::Marked(narrow(marker)?), threads))
+}
+
+/// The file of a text, which is given as its little-endian bytes.
+#[pyfunction]
+pub fn dumps<'py>(
+    py: Python<'py>,
+    text: &[u8],
+    width: usize,
+    cyclic: bool,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let width = [Width::U8, Width::U16].into_iter().find(|&known| known as usize == width);
+    let encode = || {
+        Ok(File::encode(
+            file::Symbols::read(text, width.unwrap_or(Width::U32), text.len() as u64)?,
+            cyclic,
+        )?)
+    };
+    let file = py.detach(encode).map_err(unreadable)?;
+    PyBytes::new_with(py, 32 + text.len(), |bytes| Ok(file.write(bytes)?))
+}
+
+/// The text of a file as little-endian bytes, and the size of its symbols.
+#[pyfunction]
+pub fn loads<'py>(
+    py: Python<'py>,
+    data: &[u8],
+    threads: Option<&Any>,
+) -> PyResult<(Bound<'py, PyBytes>, usize)> {
+    let mut decoder = decoder(threads)?;
+    let text = py
+        .detach(move || File::read(data, data.len() as u64)?.decode(&mut decoder))
+        .map_err(unreadable)?;
+    let copy = |bytes: &mut [u8]| {
+        bytes.copy_from_slice(text.bytes());
+        Ok(())
+    };
+    Ok((PyBytes::new_with(py, text.bytes().len(), copy)?, text.width() as usize))
+}
+
+fn unreadable(error: file::Error) -> PyErr {
+    match error {
+        file::Error::Transform(error) => raised(error),
+        error => invalid(error),
+    }
 }
 
 /// A marker and an order of characters: those listed, or DNA's, or by code point.

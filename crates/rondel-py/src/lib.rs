@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bwt;
+mod index;
 mod memory;
 mod mix;
 mod names;
@@ -14,7 +15,8 @@ mod shares;
 mod _native {
     #[pymodule_export]
     use crate::{
-        bwt::{Alphabet, decode, decode_marked, encode, encode_marked},
+        bwt::{Alphabet, decode, decode_marked, dumps, encode, encode_marked, loads},
+        index::Index,
         mix::{Mix, shuffled},
         names::in_order,
         queue::Queue,

@@ -1,4 +1,4 @@
-//! The transform at sizes beyond the naive rule, against libsais's own inverse and forward.
+//! The transform at sizes beyond the naive rule, against libsais's forward transform.
 #![cfg(feature = "encode")]
 
 use std::num::NonZeroUsize;
@@ -58,10 +58,6 @@ fn agrees_with_libsais<S: Symbol + SmallAlphabet>(text: &[S]) {
             .eq(theirs.bwt().iter().map(|&symbol| symbol.into()))
     );
     assert_eq!(index, theirs.primary_index());
-    assert!(bwt::encode(text).unwrap() == (theirs.bwt().to_vec(), index));
-    let inverse =
-        theirs.unbwt().with_owned_temporary_array_buffer32().single_threaded().run().unwrap();
-    assert!(inverse.as_slice() == text);
 }
 
 #[test]
@@ -77,7 +73,7 @@ fn one_decoder_serves_every_size_width_and_form() {
 }
 
 #[test]
-fn libsais_agrees_in_both_directions() {
+fn our_inverse_and_our_wide_sort_agree_with_libsais() {
     for text in [2, 300, 100_000].into_iter().flat_map(texts) {
         agrees_with_libsais(&text.iter().map(|&x| x as u8).collect::<Vec<_>>());
         agrees_with_libsais(&text.iter().map(|&x| x as u16).collect::<Vec<_>>());
@@ -157,5 +153,19 @@ proptest! {
         let (column, alphabet) = (String::from_iter(column), Alphabet::new('$', None)?);
         prop_assert_eq!(alphabet.encode_cyclic(&text)?, (column.clone(), index));
         prop_assert_eq!(alphabet.decode_cyclic(&column, index, &mut Decoder::new())?, text);
+    }
+}
+
+/// Long enough for the decoder to choose each kind of rows by itself.
+#[test]
+fn long_bytes_of_every_kind() {
+    let genome = noise().map(|x| if x % 999 == 0 { b'N' } else { b"ACGT"[x as usize % 4] });
+    let words = noise().map(|x| (x % 23 * (x / 23 % 2)) as u8);
+    let copies = noise().map(|x| x as u8).take(1000).collect::<Vec<_>>().repeat(4200);
+    for text in [genome.take(4_200_000).collect(), words.take(17_000_000).collect(), copies] {
+        let (mut data, index) = bwt::encode(&text).unwrap();
+        let mut decoder = Decoder::new().threads(NonZeroUsize::new(2).unwrap());
+        decoder.decode_in_place(&mut data, Form::Indexed(index)).unwrap();
+        assert!(data == text);
     }
 }

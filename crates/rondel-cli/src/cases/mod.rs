@@ -68,8 +68,10 @@ pub fn write(task: Task, seed: u64, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
 
     for (done, (path, bytes)) in files.iter().enumerate() {
-        let written = Draft::new(path)
-            .and_then(|mut draft| draft.write(bytes).and_then(|()| draft.publish_new()));
+        let written = Draft::new(path).and_then(|mut draft| {
+            draft.write(bytes)?;
+            draft.publish_new()
+        });
         // Half a suite would pass for a whole one.
         written.inspect_err(|_| {
             files[..done].iter().for_each(|(path, _)| drop(fs::remove_file(path)))

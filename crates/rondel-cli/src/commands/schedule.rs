@@ -78,8 +78,9 @@ impl Schedule {
 
         let turns = self.query.turns.unwrap_or_default();
         let ties = schedule.ties(turns);
-        let last_turns =
-            self.last.then(|| progress::show("finding last turns", || schedule.last_turns(turns)));
+        let last_turns = self
+            .last
+            .then(|| progress::show("finding last turns", None, || schedule.last_turns(turns)));
         let last = |source: usize| {
             last_turns.as_ref().and_then(|last| last[source]).map_or(Cell::Empty, Cell::Number)
         };

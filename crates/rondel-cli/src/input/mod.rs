@@ -1,6 +1,6 @@
 //! Readers for files as people save them. They use nothing else in this crate.
 
-pub mod container;
+pub mod names;
 pub mod numbers;
 pub mod packed;
 pub mod saved;
@@ -20,6 +20,8 @@ pub struct Input {
     pub bytes: Box<dyn Read + Send>,
     /// Its length if that is known, or else 0.
     pub len: u64,
+    /// The file behind `bytes`, if it is an ordinary one.
+    pub file: Option<File>,
 }
 
 /// `None` and `-` both mean a standard stream.
@@ -44,8 +46,15 @@ pub fn extension(path: Option<&Path>) -> String {
 pub fn read<T>(path: Option<&Path>, read: impl FnOnce(Input) -> Result<T>) -> Result<T> {
     let open = || -> io::Result<Input> {
         Ok(match file(path).map(File::open).transpose()? {
-            Some(file) => Input { len: file.metadata()?.len(), bytes: Box::new(file) },
-            None => Input { len: 0, bytes: Box::new(io::stdin()) },
+            Some(file) => {
+                let kind = file.metadata()?;
+                Input {
+                    len: kind.len(),
+                    file: kind.is_file().then(|| file.try_clone()).transpose()?,
+                    bytes: Box::new(file),
+                }
+            }
+            None => Input { len: 0, bytes: Box::new(io::stdin()), file: None },
         })
     };
     open().map_err(Into::into).and_then(read).with_context(|| name(path))

@@ -34,12 +34,12 @@ enum Part {
 impl Sequences {
     pub fn read(bytes: impl Read + Send) -> Result<Self> {
         let (mut sequences, mut part) = (Self::default(), Part::Between);
-        Text::new(bytes, Encodings::Any)?.for_each_line(|number, line| {
+        let mut lines = Text::new(bytes, Encodings::Any)?.lines();
+        while let Some((number, line)) = lines.next()? {
             part = sequences
                 .add_line(part, number, line.trim_end())
                 .with_context(|| format!("line {number}"))?;
-            Ok(())
-        })?;
+        }
         let line = sequences.records.last().map_or(0, |&(line, _)| line);
         ensure!(
             matches!(part, Part::Between | Part::Fasta),

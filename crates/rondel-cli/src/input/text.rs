@@ -95,29 +95,48 @@ impl<'a> Text<'a> {
         Ok(text)
     }
 
-    /// Shows each line to `visit`, with its number, and holds no more than that line.
-    pub fn for_each_line(mut self, mut visit: impl FnMut(u64, &str) -> Result<()>) -> Result<()> {
-        let (mut text, mut number) = (String::new(), 1);
+    pub fn lines(self) -> Lines<'a> {
+        Lines { text: self, buffer: String::new(), at: 0, number: 0 }
+    }
+}
+
+/// A text line by line, holding little more than one.
+pub struct Lines<'a> {
+    text: Text<'a>,
+    buffer: String,
+    /// Where the next line starts, and the number of the one before.
+    at: usize,
+    number: u64,
+}
+
+impl Lines<'_> {
+    /// The next line and its number.
+    pub fn next(&mut self) -> Result<Option<(u64, &str)>> {
+        let (mut end, mut more) = (self.at, true);
+        self.number += 1;
         loop {
-            let seen = text.len();
-            let more = self.append(&mut text).with_context(|| format!("line {number}"))?;
+            let rest = &self.buffer.as_bytes()[end..];
+            end += rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(rest.len());
             // A final CR may be half of a CRLF, so its line waits for the next block.
-            let fresh = text[seen..].strip_suffix('\r').unwrap_or(&text[seen..]);
-            let end = match fresh.rfind(['\n', '\r']) {
-                _ if !more => text.len(),
-                Some(at) => seen + at + 1,
-                None => continue,
-            };
-            let mut lines = lines(&text[..end]);
-            let unended = lines.next_back().map(|line| line.trim_end_matches(CTRL_Z));
-            for line in lines.chain(unended.filter(|line| !line.is_empty())) {
-                visit(number, line)?;
-                number += 1;
+            let rest = &self.buffer[end..];
+            if !more || !matches!(rest, "" | "\r") {
+                let start = std::mem::replace(
+                    &mut self.at,
+                    end + if rest.starts_with("\r\n") { 2 } else { rest.len().min(1) },
+                );
+                let line = if rest.is_empty() {
+                    self.buffer[start..].trim_end_matches(CTRL_Z)
+                } else {
+                    &self.buffer[start..end]
+                };
+                return Ok((!line.is_empty() || !rest.is_empty()).then_some((self.number, line)));
             }
-            text.drain(..end);
-            if !more {
-                return Ok(());
-            }
+            self.buffer.drain(..self.at);
+            (end, self.at) = (end - self.at, 0);
+            more = self
+                .text
+                .append(&mut self.buffer)
+                .with_context(|| format!("line {}", self.number))?;
         }
     }
 }
@@ -139,7 +158,7 @@ fn decoder(block: &[u8], last: bool, encodings: Encodings) -> Decoder {
 }
 
 /// Lines that end with LF, CRLF or CR. The last one may be empty.
-pub fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     let after_last = (text.is_empty() || text.ends_with('\n')).then_some("");
     text.lines().flat_map(|line| line.split('\r')).chain(after_last)
 }
@@ -169,11 +188,10 @@ mod tests {
         fn lines_survive_the_end_of_a_block(tail in "[aé\r\n]{0,8}z", before in 0..9usize) {
             let text = "x".repeat(BLOCK - before) + &tail;
             let mut seen = Vec::new();
-            let visit = |number, line: &str| {
+            let mut lines = Text::new(text.as_bytes(), Encodings::Unicode).unwrap().lines();
+            while let Some((number, line)) = lines.next().unwrap() {
                 seen.push((number, line.to_owned()));
-                Ok(())
-            };
-            Text::new(text.as_bytes(), Encodings::Unicode).unwrap().for_each_line(visit).unwrap();
+            }
             let plain = text.replace("\r\n", "\n");
             prop_assert!(seen.into_iter().eq((1..).zip(plain.split(['\r', '\n']).map(String::from))));
         }

@@ -49,8 +49,15 @@ impl Draft {
         Ok(Self { file, kind, name: path.into(), target })
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.file.write_all(bytes).with_context(|| cannot_write(&self.name))
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let named = |error: io::Error| {
+            io::Error::new(error.kind(), format!("{}: {error}", cannot_write(&self.name)))
+        };
+        self.file.write_all(bytes).map_err(named)
     }
 
     /// Gives the file its name, in place of any file that has it.

@@ -5,24 +5,38 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-/// Runs `work`. After a second, shows `doing` and the time so far, and erases it at the end.
-pub fn show<T>(doing: &str, work: impl FnOnce() -> T) -> T {
+/// Runs `work`. After a second, shows `doing` with the time so far, and erases it at the end.
+/// If `share` can say how much is done, that is a bar with the time left.
+pub fn show<T>(
+    doing: &str,
+    share: Option<&(dyn Fn() -> f64 + Sync)>,
+    work: impl FnOnce() -> T,
+) -> T {
     if !io::stderr().is_terminal() {
         return work();
     }
     let (working, done) = mpsc::channel::<()>();
     let spin = move || {
-        let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})")
-            .expect("the template is valid");
-        let spinner = ProgressBar::new_spinner().with_style(style).with_message(doing.to_owned());
+        const STEPS: u64 = 1_000_000;
+        let template = match share {
+            Some(_) => "{msg} {wide_bar} {percent}% ({eta} left)",
+            None => "{spinner} {msg} ({elapsed})",
+        };
+        let style = ProgressStyle::with_template(template).expect("the template is valid");
+        let bar = ProgressBar::hidden().with_style(style).with_message(doing.to_owned());
         let mut wait = Duration::from_secs(1);
         while done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-            spinner.tick();
+            if bar.is_hidden() {
+                bar.set_length(STEPS);
+                bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
+            bar.set_position(share.map_or(0, |share| (share() * STEPS as f64) as u64));
+            bar.tick();
             wait = Duration::from_millis(100);
         }
-        spinner.finish_and_clear();
+        bar.finish_and_clear();
     };
     thread::scope(|scope| {
         // Without a thread to spare, the work goes on unseen.

@@ -45,8 +45,11 @@ impl<'a, W: Write> Report<'a, W> {
         largest: u64,
     ) -> io::Result<Self> {
         // One very long name should not push every row's numbers off the screen.
-        let name_width =
-            names.iter().map(|name| printable(name).width()).fold(4, usize::max).min(60);
+        let name_width = names
+            .iter()
+            .map(|name| printable(name).width())
+            .fold(if titles[0] == "format" { 6 } else { 4 }, usize::max)
+            .min(60);
         let escape = |name: &str| match format {
             Format::Table => {
                 let name = printable(name);
@@ -56,13 +59,17 @@ impl<'a, W: Write> Report<'a, W> {
             Format::Json => serde_json::Value::from(name).to_string(),
         };
         let width = |title: &str| match title {
-            "name" => name_width,
+            "name" | "format" => name_width,
             "share" | "target" => 8,
             _ => title.len().max(largest.to_string().len()),
         };
         let columns: Vec<_> = titles.iter().map(|&title| (title, width(title))).collect();
         let heading = |&(title, width): &(&str, usize)| {
-            if title == "name" { escape(title) } else { format!("{title:>width$}") }
+            if matches!(title, "name" | "format") {
+                escape(title)
+            } else {
+                format!("{title:>width$}")
+            }
         };
         match format {
             Format::Table => {

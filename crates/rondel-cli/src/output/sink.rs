@@ -27,23 +27,20 @@ impl<'a> Sink<'a> {
         self.draft.is_some()
     }
 
-    pub fn is_terminal(&self) -> bool {
-        !self.is_file() && io::stdout().is_terminal()
+    pub fn target(&self) -> Option<&Path> {
+        self.draft.as_ref().map(Draft::name)
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        match &mut self.draft {
-            Some(draft) => draft.write(bytes),
-            None => Ok(self.out.write_all(bytes)?),
-        }
+    pub fn is_terminal(&self) -> bool {
+        !self.is_file() && io::stdout().is_terminal()
     }
 
     /// A reader drops one U+FEFF as a byte-order mark, so a text that begins with it gets two.
     pub fn write_text(&mut self, text: &[u8]) -> Result<()> {
         if text.starts_with("\u{feff}".as_bytes()) {
-            self.write("\u{feff}".as_bytes())?;
+            self.write_all("\u{feff}".as_bytes())?;
         }
-        self.write(text)
+        Ok(self.write_all(text)?)
     }
 
     /// Prints a column's index. A file is useless without it, so here even a closed pipe is a failure.
@@ -56,5 +53,18 @@ impl<'a> Sink<'a> {
 
     pub fn finish(self) -> Result<()> {
         self.draft.map_or(Ok(()), Draft::publish)
+    }
+}
+
+impl Write for Sink<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.draft {
+            Some(draft) => draft.write(bytes).map(|()| bytes.len()),
+            None => self.out.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 }

@@ -3,8 +3,8 @@
 //! Characters are replaced by their ranks, in the narrowest type that holds them, and put back
 //! afterwards. An ASCII column is its own array of ranks, so it is decoded where it lies.
 
-use super::decoder::Ends;
 use super::symbol::{Symbol, Word};
+use super::text::Ends;
 use super::{Decoder, Error, memory};
 
 /// A marker, and the order in which characters sort.
@@ -135,7 +135,7 @@ impl Alphabet {
         let mut data = std::mem::take(column).into_bytes();
         translate(&mut data, &ranks);
         let decoded = if data.is_ascii() {
-            decoder.invert_in_place(&mut data, Ends::MarkedInPlace(self.marker_rank(&order)))
+            decoder.invert(None, &mut data, Ends::MarkedInPlace(self.marker_rank(&order)))
         } else {
             let offset = data.iter().take_while(|rank| rank.is_ascii()).count();
             let character = char::from(data[offset] & 0x7f);
@@ -168,7 +168,7 @@ impl Alphabet {
         narrowest!(order, S => {
             let mut data = ranked::<S>(&ranks(&order), &[column], None)?;
             let ends = index.map_or_else(|| Ends::MarkedInPlace(self.marker_rank(&order)), Ends::Cyclic);
-            decoder.invert_in_place(&mut data, ends)?;
+            decoder.invert(None, &mut data, ends)?;
             spelled(&order, &data)
         })
     }

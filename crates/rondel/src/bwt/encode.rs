@@ -7,7 +7,7 @@ use libsais::{
 
 use super::Error;
 use super::memory::{self, Buffer};
-use super::symbol::{self, Symbol, Word};
+use super::symbol::{self, Numbering, Symbol, Word};
 
 /// The longest text for 32-bit suffix arrays, with room for the keys of an integer sort.
 const NARROW: usize = i32::MAX as usize - 1024;
@@ -15,7 +15,7 @@ const NARROW: usize = i32::MAX as usize - 1024;
 /// The column of `text`, and its index for [`Form::Indexed`](super::Form::Indexed).
 ///
 /// O(n) time. Besides the result it needs 4 bytes a symbol for bytes and 16-bit symbols,
-/// and up to 16 for wider ones; twice that beyond 2·10⁹ symbols. Fails if memory runs out.
+/// and up to 36 for wider ones that all differ; twice that beyond 2·10⁹ symbols. Fails if memory runs out.
 ///
 /// ```
 /// assert_eq!(rondel::bwt::encode(b"banana")?, (b"annbaa".to_vec(), 4));
@@ -37,8 +37,7 @@ pub fn encode_cyclic<S: Symbol>(text: &[S]) -> Result<(Vec<S>, usize), Error> {
 /// Costs what [`encode`] does and one more copy of the text, or what it does for wide
 /// symbols if a string is empty. Fails if the last marker is missing or memory runs out.
 pub fn encode_marked<S: Symbol>(text: &[S], marker: S) -> Result<Vec<S>, Error> {
-    // Markers may need as many keys again as the symbols do.
-    if text.len() <= NARROW / 2 {
+    if text.len() <= NARROW {
         marked::<S, i32>(text, marker)
     } else {
         marked::<S, i64>(text, marker)
@@ -74,17 +73,21 @@ pub(super) fn marked_in_place<S: Symbol>(text: Vec<S>, marker: S) -> Result<Vec<
 }
 
 fn indexed<S: Symbol, O: Offset>(text: &[S]) -> Result<(Vec<S>, usize), Error> {
-    let mut column = memory::zeros(text.len())?;
-    let mut buffer = Buffer::default();
-    let suffixes = buffer.get::<O>(text.len())?;
+    let (mut column, mut buffer) = (memory::zeros(text.len())?, Buffer::default());
     let index = match size_of::<S>() {
         _ if text.is_empty() => 0,
-        1 => transform::<u8, O>(cast_slice(text), cast_slice_mut(&mut column), suffixes)?,
-        2 if text.len() >= 1 << 16 => {
-            transform::<u16, O>(cast_slice(text), cast_slice_mut(&mut column), suffixes)?
-        }
+        1 => transform::<u8, O>(
+            cast_slice(text),
+            cast_slice_mut(&mut column),
+            buffer.get(text.len())?,
+        )?,
+        2 if text.len() >= 1 << 16 => transform::<u16, O>(
+            cast_slice(text),
+            cast_slice_mut(&mut column),
+            buffer.get(text.len())?,
+        )?,
         _ => {
-            sort(text, None, suffixes)?;
+            let suffixes = sort::<S, O>(text, None, &mut buffer)?;
             // The marker's own row comes first, and the whole text's row is left out.
             let index = suffixes.iter().take_while(|suffix| suffix.get() != 0).count();
             suffixes[..=index].rotate_right(1);
@@ -105,8 +108,7 @@ fn cyclic<S: Symbol, O: Offset>(text: &[S]) -> Result<(Vec<S>, usize), Error> {
     let mut word = memory::reserved(period)?;
     word.extend(text[start..].iter().chain(text).take(period));
     let mut buffer = Buffer::default();
-    let suffixes = buffer.get::<O>(period)?;
-    sort(&word, None, suffixes)?;
+    let suffixes = sort::<S, O>(&word, None, &mut buffer)?;
     gather(&word, suffixes, &mut column);
 
     let repeats = text.len() / period;
@@ -127,10 +129,7 @@ fn marked<S: Symbol, O: Offset>(text: &[S], marker: S) -> Result<Vec<S>, Error> 
         Some(&last) if last != marker => return Err(Error::NoMarker),
         Some(_) => {}
     }
-    let mut buffer = Buffer::default();
-    let suffixes = buffer.get::<O>(text.len())?;
-    sort(text, Some(marker), suffixes)?;
-    gather(text, suffixes, &mut column);
+    gather(text, sort::<S, O>(text, Some(marker), &mut Buffer::default())?, &mut column);
     Ok(column)
 }
 
@@ -163,25 +162,16 @@ fn gather<S: Word, O: Offset>(text: &[S], suffixes: &[O], column: &mut [S]) {
 }
 
 /// Sorts the suffixes of a text that is not empty. Markers come first, in their own order.
-fn sort<S: Symbol, O: Offset>(
+fn sort<'a, S: Symbol, O: Offset>(
     text: &[S],
     marker: Option<S>,
-    suffixes: &mut [O],
-) -> Result<(), Error> {
+    room: &'a mut Buffer,
+) -> Result<&'a mut [O], Error> {
     // The direct sorts have a table for every value, and refuse empty strings.
     let small = size_of::<S>() == 1 || size_of::<S>() == 2 && text.len() >= 1 << 16;
     let has_empty = |marker| text[0] == marker || text.windows(2).any(|pair| pair == [marker; 2]);
     if !small || marker.is_some_and(has_empty) {
-        return if symbol::dense_bound(text).is_some() {
-            sort_integers(text, marker, text.iter().map(|symbol| symbol.widen()), suffixes)
-        } else {
-            sort_integers(
-                text,
-                marker,
-                symbol::rank(text)?.1.into_iter().map(Word::widen),
-                suffixes,
-            )
-        };
+        return sort_integers(text, marker, room);
     }
     let mut buffer = Buffer::default();
     let mut text = text;
@@ -197,30 +187,49 @@ fn sort<S: Symbol, O: Offset>(
         }
         text = shifted;
     }
+    let suffixes = room.get(text.len())?;
     match size_of::<S>() {
-        1 => sort_small::<u8, O>(cast_slice(text), marker.is_some(), suffixes),
-        _ => sort_small::<u16, O>(cast_slice(text), marker.is_some(), suffixes),
+        1 => sort_small::<u8, O>(cast_slice(text), marker.is_some(), suffixes)?,
+        _ => sort_small::<u16, O>(cast_slice(text), marker.is_some(), suffixes)?,
     }
+    Ok(suffixes)
 }
 
-/// Sorts by `keys`, which are small and in the symbols' order, with markers numbered below.
-fn sort_integers<S: Word, O: Offset>(
+/// Sorts the text as small integers: a number for each marker, and then keys for the symbols.
+fn sort_integers<'a, S: Symbol, O: Offset>(
     text: &[S],
     marker: Option<S>,
-    keys: impl Iterator<Item = usize>,
-    suffixes: &mut [O],
-) -> Result<(), Error> {
-    let markers = text.iter().filter(|&&symbol| Some(symbol) == marker).count();
-    let mut buffer = Buffer::default();
+    room: &'a mut Buffer,
+) -> Result<&'a mut [O], Error> {
+    let (markers, mut buffer) =
+        (text.iter().filter(|&&symbol| Some(symbol) == marker).count(), Buffer::default());
     let integers = buffer.get::<O>(text.len())?;
-    let mut seen = 0;
-    for ((integer, &symbol), key) in integers.iter_mut().zip(text).zip(keys) {
-        let is_marker = Some(symbol) == marker;
-        *integer = O::new(if is_marker { seen } else { markers + key });
-        seen += usize::from(is_marker);
-    }
+    // Ranks and markers together are no more than the symbols, so they fit if values do not.
+    let bound = match symbol::dense_bound(text).filter(|bound| markers + bound <= O::LARGEST) {
+        Some(bound) => {
+            integers
+                .iter_mut()
+                .zip(text)
+                .for_each(|(integer, symbol)| *integer = O::new(markers + symbol.widen()));
+            bound
+        }
+        None => {
+            let numbering = Numbering::new(text, room)?;
+            let ranks = numbering.ranks()?;
+            integers.iter_mut().zip(numbering.keys).for_each(|(integer, &key)| {
+                *integer = O::new(markers + ranks[key as usize].widen())
+            });
+            ranks.len()
+        }
+    };
+    let places = integers.iter_mut().zip(text).filter(|&(_, &symbol)| Some(symbol) == marker);
+    places.enumerate().for_each(|(number, (integer, _))| *integer = O::new(number));
+
+    // libsais is fastest with six spare words for each integer value.
+    let suffixes = room.get((text.len() + 6 * (markers + bound)).min(O::LARGEST))?;
     let sort = SuffixArrayConstruction::for_text_mut(integers).in_borrowed_buffer(suffixes);
-    sort.single_threaded().run().map(drop).map_err(|_| memory::exhausted::<O>(text.len()))
+    sort.single_threaded().run().map_err(|_| memory::exhausted::<O>(text.len()))?;
+    Ok(&mut suffixes[..text.len()])
 }
 
 // Their arguments being right, these calls can fail only for want of memory.
@@ -250,6 +259,7 @@ fn transform<I: SmallAlphabet, O: Offset>(
 trait Offset:
     LargeAlphabet + IsValidOutputFor<Self> + IsValidOutputFor<u8> + IsValidOutputFor<u16> + Pod
 {
+    const LARGEST: usize;
     fn new(value: usize) -> Self;
     fn get(self) -> usize;
 }
@@ -257,6 +267,7 @@ trait Offset:
 macro_rules! offsets {
     ($($type:ty),*) => {$(
         impl Offset for $type {
+            const LARGEST: usize = Self::MAX as usize;
             fn new(value: usize) -> Self {
                 value as Self
             }

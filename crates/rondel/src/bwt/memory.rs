@@ -21,21 +21,29 @@ pub(super) fn zeros<T: Pod>(len: usize) -> Result<Vec<T>, Error> {
     bytemuck::try_zeroed_vec(len).map_err(|()| exhausted::<T>(len))
 }
 
-/// Scratch memory that only ever grows.
+/// Makes room for `more` items, growing by doubling.
+#[inline]
+pub(super) fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), Error> {
+    items.try_reserve(more).map_err(|_| exhausted::<T>(2 * items.len() + more))
+}
+
+/// Memory for items of any plain type. It starts as zeros, and is kept when less is asked for.
 #[derive(Debug, Default)]
 pub(super) struct Buffer {
     small: Vec<u64>,
     large: Option<MmapMut>,
+    /// The bytes in use.
+    len: usize,
 }
 
 impl Buffer {
-    /// Room for `len` items, whose values are whatever was there.
+    /// Room for `len` items. They are whatever was there, unless that was too little.
     pub fn get<T: Pod>(&mut self, len: usize) -> Result<&mut [T], Error> {
         let fits = |bytes: &usize| *bytes < usize::MAX / 2;
         let bytes = len.checked_mul(size_of::<T>()).filter(fits).ok_or(exhausted::<T>(len))?;
-        if self.bytes().len() < bytes {
+        if self.room().len() < bytes {
             *self = Self::default();
-            if bytes < HUGE_PAGE / 4 {
+            if bytes < HUGE_PAGE / 2 {
                 self.small = zeros(bytes.div_ceil(8))?;
             } else {
                 let map = MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE));
@@ -46,11 +54,24 @@ impl Buffer {
                 self.large = Some(map);
             }
         }
-        Ok(bytemuck::cast_slice_mut(&mut self.bytes()[..bytes]))
+        self.len = bytes;
+        let room = self.large.as_deref_mut().unwrap_or(bytemuck::cast_slice_mut(&mut self.small));
+        Ok(bytemuck::cast_slice_mut(&mut room[..bytes]))
     }
 
-    fn bytes(&mut self) -> &mut [u8] {
-        self.large.as_deref_mut().unwrap_or(bytemuck::cast_slice_mut(&mut self.small))
+    pub fn truncate<T>(&mut self, len: usize) {
+        self.len = self.len.min(len * size_of::<T>());
+    }
+
+    /// The items that were last asked for.
+    #[inline]
+    pub fn items<T: Pod>(&self) -> &[T] {
+        bytemuck::cast_slice(&self.room()[..self.len])
+    }
+
+    #[inline]
+    fn room(&self) -> &[u8] {
+        self.large.as_deref().unwrap_or(bytemuck::cast_slice(&self.small))
     }
 }
 

@@ -24,13 +24,18 @@
 //! ```
 
 mod alphabet;
+mod choice;
+mod cpu;
 mod decoder;
 #[cfg(feature = "encode")]
 mod encode;
-mod links;
+pub mod file;
+mod format;
+pub mod index;
 mod memory;
-mod prefetch;
+mod rows;
 mod symbol;
+mod text;
 mod threads;
 mod walk;
 
@@ -38,6 +43,7 @@ pub use alphabet::Alphabet;
 pub use decoder::Decoder;
 #[cfg(feature = "encode")]
 pub use encode::{encode, encode_cyclic, encode_marked};
+pub use index::Index;
 pub use symbol::Symbol;
 
 /// How a column records where its text ends. In every form the two have one length.
@@ -120,7 +126,8 @@ pub enum Error {
 ///
 /// Fails if no text has this transform, or if memory runs out.
 pub fn decode<S: Symbol>(column: &[S], form: Form<S>) -> Result<Vec<S>, Error> {
-    let mut text = memory::zeros(column.len())?;
-    Decoder::new().decode(column, form, &mut text)?;
+    let mut text = memory::reserved(column.len())?;
+    text.extend_from_slice(column);
+    Decoder::new().decode_in_place(&mut text, form)?;
     Ok(text)
 }

@@ -1,25 +1,28 @@
 //! `rondel bwt decode`.
 
+use std::io::Write;
 use std::num::NonZeroUsize;
 
-use anyhow::{Result, ensure};
-use bytemuck::Pod;
+use anyhow::{Context, Result, anyhow};
 use clap::ArgGroup;
-use rondel::bwt::{Decoder, Form, Symbol};
+use rondel::bwt::file::{self, File, Symbols, Width};
+use rondel::bwt::{Decoder, Form};
 
-use super::{Files, Readable, Usage, refuse_terminal};
-use crate::input::container::{self, Header, Width, swap_little_endian};
-use crate::input::{Input, packed, strings};
+use super::index::{self, Choice, Stored};
+use super::{Files, Readable, Usage, refuse_terminal, width};
+use crate::input::{self, Input, strings};
+use crate::output::progress;
 use crate::output::sink::Sink;
 
-/// Recover the text from a column, and check that it is one
+/// Recover the text from a column, or the sequences from an index of ropebwt, msbwt or SGA
 #[derive(clap::Args)]
 #[command(groups = [ArgGroup::new("bare").args(["raw", "text"]), ArgGroup::new("ends")])]
 #[command(after_help = "\
 Examples:
   rondel bwt decode tokens.bwt -o tokens.bin
   rondel bwt decode column --raw --cyclic --index 461 -o block
-  rondel bwt decode --text --dna reads.bwt")]
+  rondel bwt decode --text --dna reads.bwt
+  rondel bwt decode genomes.fmd --forward --fasta -o genomes.fa")]
 pub struct Decode {
     #[command(flatten)]
     pub(super) files: Files,
@@ -36,38 +39,47 @@ pub struct Decode {
     #[arg(long, value_name = "N", group = "ends", requires = "raw", conflicts_with_all = ["cyclic", "text"])]
     marker_byte: Option<u8>,
     /// With --raw, the type of a symbol [default: u8]
-    #[arg(long, requires = "raw", conflicts_with = "text")]
+    #[arg(long, requires = "raw", conflicts_with = "text", value_parser = width())]
     symbols: Option<Width>,
     /// With --raw or --text, the column has no end marker, as in bzip2
     #[arg(long, requires = "bare")]
     cyclic: bool,
     #[command(flatten)]
     readable: Readable,
+    #[command(flatten)]
+    choice: Choice,
 }
 
 impl Decode {
     pub fn run(&self, sink: &mut Sink) -> Result<()> {
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
-        let mut decoder = Decoder::new().threads(threads.unwrap_or(NonZeroUsize::MIN));
+        let threads = threads.unwrap_or(NonZeroUsize::MIN);
+        let decoder = &mut Decoder::new().threads(threads);
         if self.readable.text {
-            return self.readable(&mut decoder, sink);
+            return self.readable(decoder, sink);
         }
-        let text = self.files.work("decoding", |mut input, _| {
-            let mut header = None;
-            if !self.raw {
-                input.bytes = packed::unpack(input.bytes)?.1;
-                header = Some(Header::read(&mut input.bytes)?);
+        if self.raw {
+            return write(&self.files.work("decoding", |input, _| self.raw(input, decoder))?, sink);
+        }
+        match self.files.work("reading", |input, _| index::open(input))? {
+            Stored::Index(index) => self.choice.write(index.threads(threads), self.files.file.as_deref(), sink),
+            Stored::Other(_) if self.choice.is_made() => {
+                Err(Usage("--strings, --forward, --fasta and --names are for an index of DNA, and this is none".into()).into())
             }
-            let width = header.map(|header| header.width).or(self.symbols).unwrap_or(Width::U8);
-            with_width!(width, self.binary(input, header, &mut decoder))
-        })?;
-        let is_binary = |c: char| c.is_control() && !c.is_whitespace();
-        if sink.is_terminal()
-            && str::from_utf8(text.bytes()).map_or(true, |text| text.contains(is_binary))
-        {
-            refuse_terminal(sink)?;
+            Stored::Other(input) => {
+                let decode = || Ok(File::read(input.bytes, input.len).map_err(hinted)?.decode(decoder)?);
+                let text: Result<Symbols> = progress::show("decoding", None, decode);
+                write(&text.with_context(|| input::name(self.files.file.as_deref()))?, sink)
+            }
         }
-        sink.write(text.bytes())
+    }
+
+    fn raw(&self, input: Input, decoder: &mut Decoder) -> Result<Symbols> {
+        let mut data = Symbols::read(input.bytes, self.symbols.unwrap_or(Width::U8), input.len)?;
+        let index = self.index().unwrap_or_default();
+        let form = if self.cyclic { Form::Cyclic(index) } else { Form::Indexed(index) };
+        data.decode(self.marker_byte.map_or(form, Form::Marked), decoder)?;
+        Ok(data)
     }
 
     fn index(&self) -> Option<usize> {
@@ -100,48 +112,23 @@ impl Decode {
         };
         sink.write_text(&lines)
     }
+}
 
-    fn binary<S: Symbol + Pod + From<u8>>(
-        &self,
-        input: Input,
-        header: Option<Header>,
-        decoder: &mut Decoder,
-    ) -> Result<Box<dyn Bytes>> {
-        let (mut data, cyclic, index) = match header {
-            Some(header) => {
-                (header.column::<S>(input.bytes, input.len)?, header.cyclic, header.index)
-            }
-            None => (
-                container::symbols(input.bytes, input.len)?,
-                self.cyclic,
-                self.index.unwrap_or_default(),
-            ),
-        };
-        let index = usize::try_from(index).unwrap_or(usize::MAX);
-        let form = if cyclic { Form::Cyclic(index) } else { Form::Indexed(index) };
-        decoder.decode_in_place(
-            &mut data,
-            self.marker_byte.map_or(form, |marker| Form::Marked(marker.into())),
-        )?;
-        let bytes = swap_little_endian(&mut data);
-        if let Some(Header { crc: stored, .. }) = header {
-            let crc = crc32fast::hash(bytes);
-            ensure!(
-                crc == stored,
-                "the file is damaged: the text's checksum is {crc:08x}, but the header gives {stored:08x}"
-            );
-        }
-        Ok(Box::new(data))
+pub fn hinted(error: file::Error) -> anyhow::Error {
+    match error {
+        file::Error::NoHeader => anyhow!(
+            "this is neither a rondel file nor an index; pass --text for a readable column, or --raw and --index for a bare one"
+        ),
+        error => error.into(),
     }
 }
 
-/// Symbols of any width, seen as bytes without a copy.
-trait Bytes {
-    fn bytes(&self) -> &[u8];
-}
-
-impl<S: Pod> Bytes for Vec<S> {
-    fn bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(self)
+fn write(text: &Symbols, sink: &mut Sink) -> Result<()> {
+    let is_binary = |c: char| c.is_control() && !c.is_whitespace();
+    if sink.is_terminal()
+        && str::from_utf8(text.bytes()).map_or(true, |text| text.contains(is_binary))
+    {
+        refuse_terminal(sink)?;
     }
+    Ok(sink.write_all(text.bytes())?)
 }

@@ -1,11 +1,11 @@
 //! `rondel bwt encode`.
 
-use anyhow::{Result, ensure};
-use bytemuck::Pod;
-use rondel::bwt::{self, Symbol};
+use std::io::Write;
 
-use super::{Files, Readable, Usage, refuse_terminal};
-use crate::input::container::{self, Header, Width, swap_little_endian};
+use anyhow::{Result, ensure};
+use rondel::bwt::file::{File, Symbols, Width};
+
+use super::{Files, Readable, Usage, refuse_terminal, width};
 use crate::input::{self, sequences, strings};
 use crate::output::sink::Sink;
 
@@ -20,7 +20,7 @@ pub struct Encode {
     #[command(flatten)]
     pub(super) files: Files,
     /// The type of a symbol; wide ones are little-endian [default: u8]
-    #[arg(long, conflicts_with = "text")]
+    #[arg(long, conflicts_with = "text", value_parser = width())]
     symbols: Option<Width>,
     /// Sort the text's own rotations, with no end marker, as bzip2 does
     #[arg(long)]
@@ -41,8 +41,16 @@ impl Encode {
             Err(Usage("--raw prints the index, so the column needs a file; pass -o OUT".into()))?;
         }
         refuse_terminal(sink)?;
-        let width = self.symbols.unwrap_or(Width::U8);
-        with_width!(width, self.binary(width, sink))
+        let file = self.files.work("encoding", |input, _| {
+            let text = Symbols::read(input.bytes, self.symbols.unwrap_or(Width::U8), input.len)?;
+            Ok(File::encode(text, self.cyclic)?)
+        })?;
+        if !self.raw {
+            return Ok(file.write(sink)?);
+        }
+        let (column, index) = file.column();
+        sink.write_all(column.bytes())?;
+        sink.print_index(index)
     }
 
     fn readable(&self, sink: &mut Sink) -> Result<()> {
@@ -60,23 +68,7 @@ impl Encode {
             }
         })?;
         sink.write_text(column.as_bytes())?;
-        sink.write(b"\n")?;
+        sink.write_all(b"\n")?;
         index.map_or(Ok(()), |index| sink.print_index(index as u64))
-    }
-
-    fn binary<S: Symbol + Pod>(&self, width: Width, sink: &mut Sink) -> Result<()> {
-        let (header, mut column) = self.files.work("encoding", |input, _| {
-            let mut text = container::symbols::<S>(input.bytes, input.len)?;
-            let (column, index) =
-                if self.cyclic { bwt::encode_cyclic(&text) } else { bwt::encode(&text) }?;
-            let (len, crc) = (text.len() as u64, crc32fast::hash(swap_little_endian(&mut text)));
-            Ok((Header { cyclic: self.cyclic, width, crc, len, index: index as u64 }, column))
-        })?;
-        if self.raw {
-            sink.write(swap_little_endian(&mut column))?;
-            return sink.print_index(header.index);
-        }
-        sink.write(&header.bytes())?;
-        sink.write(swap_little_endian(&mut column))
     }
 }

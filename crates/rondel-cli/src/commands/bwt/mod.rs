@@ -1,24 +1,17 @@
 //! `rondel bwt`, and the flags that its directions share.
 
-/// Calls a generic method with the symbol type that a `Width` names.
-macro_rules! with_width {
-    ($width:expr, $self:ident.$method:ident($($argument:expr),*)) => {
-        match $width {
-            Width::U8 => $self.$method::<u8>($($argument),*),
-            Width::U16 => $self.$method::<u16>($($argument),*),
-            Width::U32 => $self.$method::<u32>($($argument),*),
-        }
-    };
-}
-
 mod decode;
 mod encode;
+mod index;
+mod info;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rondel::bwt::Alphabet;
+use rondel::bwt::file::Width;
 
 use super::Usage;
 use crate::input::strings::Order;
@@ -31,10 +24,12 @@ use crate::output::{self, progress};
 #[command(after_help = "\
 Examples:
   rondel bwt encode book.txt -o book.bwt
-  echo 'annb$aa' | rondel bwt decode --text")]
+  echo 'annb$aa' | rondel bwt decode --text
+  rondel bwt decode reads.fmd --forward --fasta")]
 pub enum Bwt {
     Encode(encode::Encode),
     Decode(decode::Decode),
+    Info(info::Info),
 }
 
 impl Bwt {
@@ -42,6 +37,7 @@ impl Bwt {
         match self {
             Self::Encode(encode) => encode.files.write(out, |sink| encode.run(sink)),
             Self::Decode(decode) => decode.files.write(out, |sink| decode.run(sink)),
+            Self::Info(info) => info.run(out),
         }
     }
 }
@@ -76,7 +72,7 @@ impl Files {
         let (file, mut notes) = (self.file.as_deref(), Vec::new());
         let run = || input::read(file, |input| work(input, &mut notes));
         let typed = input::file(file).is_none() && io::stdin().is_terminal();
-        let result = if typed { run() } else { progress::show(doing, run) };
+        let result = if typed { run() } else { progress::show(doing, None, run) };
         output::note_all(file, notes);
         result
     }
@@ -112,6 +108,14 @@ struct Readable {
     /// When encoding, read FASTA or FASTQ whatever the file is called
     #[arg(long, requires = "text", conflicts_with = "cyclic")]
     sequences: bool,
+}
+
+fn width() -> impl TypedValueParser<Value = Width> {
+    PossibleValuesParser::new(["u8", "u16", "u32"]).map(|name| match &*name {
+        "u8" => Width::U8,
+        "u16" => Width::U16,
+        _ => Width::U32,
+    })
 }
 
 fn marker(text: &str) -> Result<char, &'static str> {

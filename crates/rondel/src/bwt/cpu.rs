@@ -1,0 +1,100 @@
+//! The instructions that the walk wants and plain Rust does not give. Each has a portable twin.
+#![allow(unsafe_code, reason = "see `docs/benchmarks.md` for the gain")]
+
+/// Starts loading an item that a lane will need in the next round. It goes into the second-level
+/// cache, which tracks far more misses than the first.
+#[inline(always)]
+pub(super) fn prefetch<T>(items: &[T], index: usize) {
+    let _address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch neither faults nor changes
+    // anything that a program can see, whatever the address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T1);
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: `prfm` is in the base instruction set, and is as harmless.
+    unsafe {
+        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) _address, options(nostack, readonly, preserves_flags));
+    }
+}
+
+/// Runs `work` as compiled with instructions that count and shift bits, if the processor has them.
+/// That reaches only the code which is inlined into `work`.
+#[inline(always)]
+pub(super) fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "popcnt,lzcnt,bmi1,bmi2")]
+        fn modern<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        use std::arch::is_x86_feature_detected as has;
+        if !portable() && has!("popcnt") && has!("lzcnt") && has!("bmi1") && has!("bmi2") {
+            // SAFETY: the processor has just said that it has all four.
+            return unsafe { modern(work) };
+        }
+    }
+    work()
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) fn has_avx2() -> bool {
+    !portable() && std::arch::is_x86_feature_detected!("avx2")
+}
+
+/// Sets bit `i` if `bytes[i]` is `wanted`.
+#[inline(always)]
+pub(super) fn matches(bytes: &[u8; 64], wanted: u8) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if !portable() {
+        use std::arch::x86_64::{__m128i, _mm_cmpeq_epi8, _mm_movemask_epi8, _mm_set1_epi8};
+        let quarters: [__m128i; 4] = bytemuck::cast(*bytes);
+        // SAFETY: every x86-64 processor has SSE2.
+        let bits = |quarter| unsafe {
+            _mm_movemask_epi8(_mm_cmpeq_epi8(quarter, _mm_set1_epi8(wanted as i8)))
+        };
+        return quarters.into_iter().rev().fold(0, |all, quarter| all << 16 | bits(quarter) as u64);
+    }
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    bytes.as_chunks::<8>().0.iter().rev().fold(0, |all, &eight| {
+        // A byte of `differ` is 0 just if neither its top bit nor a carry from its others is set.
+        let differ = u64::from_le_bytes(eight) ^ (ONES * u64::from(wanted));
+        let equal = !(((differ & (ONES * 0x7f)) + ONES * 0x7f) | differ) >> 7 & ONES;
+        // The product gathers the eight low bits in its top byte.
+        all << 8 | equal.wrapping_mul(0x0102_0408_1020_4080) >> 56
+    })
+}
+
+#[cfg(test)]
+thread_local! {
+    /// Makes this thread take the portable paths.
+    pub(super) static PORTABLE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn portable() -> bool {
+    #[cfg(test)]
+    return PORTABLE.get();
+    #[cfg(not(test))]
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn matches_are_found_on_every_path(picks in prop::collection::vec(0..5usize, 64), wanted: u8, portable: bool) {
+            PORTABLE.set(portable);
+            let bytes = std::array::from_fn(|at| wanted ^ [0, 0, 1, 0x80, 0xff][picks[at]]);
+            let expected = (0..64).map(|at| u64::from(bytes[at] == wanted) << at).sum::<u64>();
+            prop_assert_eq!(matches(&bytes, wanted), expected);
+        }
+    }
+}

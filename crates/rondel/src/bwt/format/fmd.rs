@@ -1,0 +1,284 @@
+//! FMD: a header, blocks of runs in Elias delta code, and entries that find the block of a row.
+//!
+//! Each block starts with the counts of the block *before* it, and a closing header follows the
+//! last. Entry `k` names the last block whose first row is below `k · 2^shift`, and has the counts
+//! before that block. So reading can start anywhere, and checks only what it passes.
+
+use std::ops::Range;
+
+use super::{Counts, Fault, MAX_ROWS, Reader, expect};
+use crate::bwt::cpu;
+
+const HEADER: usize = 80;
+const BLOCK: usize = 64;
+const ENTRY: usize = 56;
+
+#[derive(Clone, Copy)]
+pub struct File<'a> {
+    /// With the closing header.
+    blocks: &'a [u8],
+    entries: &'a [[u8; ENTRY]],
+    pub counts: Counts,
+    pub rows: u64,
+    /// An entry stands for `2^shift` rows, which are a *region*.
+    pub shift: u32,
+}
+
+/// A block, with the symbols and the rows before it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Cursor {
+    block: usize,
+    before: Counts,
+    row: u64,
+}
+
+fn word(bytes: &[u8], index: usize) -> u64 {
+    u64::from_le_bytes(bytes.as_chunks().0[index])
+}
+
+fn sum(counts: &Counts) -> u64 {
+    counts.iter().fold(0, |sum, &count| sum.saturating_add(count))
+}
+
+impl<'a> File<'a> {
+    /// Checks the header, the file's length and the end of the blocks, but reads no more.
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Fault> {
+        let mut header = Reader { bytes, at: 4 };
+        header.expect("the logarithm of a block's words", 2, 3)?;
+        header.expect("the number of codes", 2, 6)?;
+        header.expect("the unused word", 8, 0)?;
+        let (size, entries, counts) = (header.number(8)?, header.number(8)?, header.take(48)?);
+        let (blocks, table) =
+            (header.take(size)?, header.take(entries.saturating_mul(ENTRY as u64))?);
+        header.finish()?;
+
+        let counts = std::array::from_fn(|code| word(counts, code));
+        let rows = sum(&counts);
+        if rows > MAX_ROWS || ![16, 32, 56].contains(&(blocks.len() % BLOCK)) {
+            return Err(Fault(
+                16,
+                format!("there cannot be {rows} symbols in {size} bytes of blocks"),
+            ));
+        }
+        let shift =
+            (rows / (size / BLOCK as u64 + 1)).checked_ilog2().map_or(3, |log| log + 4).min(63);
+        expect(24, "the number of entries", entries, rows.div_ceil(1 << shift) + 1)?;
+        let file = Self { blocks, entries: table.as_chunks().0, counts, rows, shift };
+
+        expect(
+            file.entry_at(0),
+            "the first entry",
+            file.entry(0)?,
+            Cursor { block: 0, before: [0; 6], row: 0 },
+        )?;
+        expect(HEADER, "the first block's header", file.header(0)?.0, [0; 6])?;
+        let mut end = file.entry(file.entries.len() - 1)?;
+        while end.block < file.closing() {
+            end = file.pass(end, &mut |_, _| {})?;
+        }
+        expect(32, "the count of each symbol", counts, end.before)?;
+        file.check_entries(end, end.row + 1..u64::MAX)?;
+        Ok(file)
+    }
+
+    /// Shows the runs of some rows, cut to fit, and checks all the blocks and entries that hold them.
+    #[inline(always)]
+    pub fn visit(&self, rows: Range<u64>, mut run: impl FnMut(u8, u64)) -> Result<(), Fault> {
+        let region = (rows.start >> self.shift) as usize;
+        let mut cursor = self.entry(region)?;
+        if cursor.row > rows.start {
+            return Err(Fault(self.entry_at(region), "an entry lies past its rows".into()));
+        }
+        while cursor.row < rows.end {
+            let mut row = cursor.row;
+            cursor = self.pass(cursor, &mut |code, len| {
+                let end = row.saturating_add(len);
+                if let len @ 1.. = end.min(rows.end).saturating_sub(row.max(rows.start)) {
+                    run(code, len);
+                }
+                row = end;
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The code in a row, and how many rows above have it too. Its region must have been visited.
+    #[inline(always)]
+    pub fn rank(&self, row: u64) -> Result<(u8, u64), Fault> {
+        let mut cursor = self.entry((row >> self.shift) as usize)?;
+        loop {
+            let next = self.skip(cursor)?;
+            if next.row > row {
+                break;
+            }
+            cursor = next;
+        }
+        let (mut bits, mut left) = (self.bits(cursor.block)?, row - cursor.row);
+        loop {
+            let (code, len) = bits.run().ok_or_else(|| Self::bad_block(cursor.block))?;
+            if left < len {
+                return Ok((code, cursor.before[usize::from(code)] + left));
+            }
+            cursor.before[usize::from(code)] += len;
+            left -= len;
+        }
+    }
+
+    /// Starts loading the entry that `rank` begins with.
+    pub fn prefetch(&self, row: u64) {
+        cpu::prefetch(self.entries, (row >> self.shift) as usize);
+    }
+
+    /// The bytes of the file that hold some rows, roughly.
+    pub fn bytes_of(&self, rows: Range<u64>) -> [Range<usize>; 2] {
+        let [first, last] = [rows.start, rows.end].map(|row| (row >> self.shift) as usize);
+        let block = |region| HEADER + BLOCK * self.entry(region).map_or(0, |entry| entry.block);
+        [block(first)..block(last), self.entry_at(first)..self.entry_at(last)]
+    }
+
+    /// Shows a block's runs, and checks them against the next header and the entries.
+    #[inline(always)]
+    fn pass(&self, cursor: Cursor, run: &mut impl FnMut(u8, u64)) -> Result<Cursor, Fault> {
+        let (next, mut bits, mut counts) =
+            (self.skip(cursor)?, self.bits(cursor.block)?, cursor.before);
+        while let Some((code, len)) = bits.run() {
+            counts[usize::from(code)] = counts[usize::from(code)].saturating_add(len);
+            run(code, len);
+        }
+        if !bits.is_spent() || counts != next.before {
+            return Err(Self::bad_block(cursor.block));
+        }
+        self.check_entries(cursor, cursor.row + 1..next.row + 1)?;
+        Ok(next)
+    }
+
+    /// The next block, by its header alone.
+    #[inline(always)]
+    fn skip(&self, cursor: Cursor) -> Result<Cursor, Fault> {
+        let (counts, _) = self.header(cursor.block + 1)?;
+        let before = std::array::from_fn(|code| cursor.before[code].saturating_add(counts[code]));
+        let next = Cursor { block: cursor.block + 1, before, row: sum(&before) };
+        if (0..6).all(|code| before[code] <= self.counts[code]) && next.row > cursor.row
+            || self.rows == 0 && next.row == 0
+        {
+            Ok(next)
+        } else {
+            Err(Self::bad_block(cursor.block))
+        }
+    }
+
+    /// Checks that the entries for the regions which start in `rows` name this block.
+    #[inline(always)]
+    fn check_entries(&self, cursor: Cursor, rows: Range<u64>) -> Result<(), Fault> {
+        let [first, end] = [rows.start, rows.end].map(|row| row.div_ceil(1 << self.shift));
+        for region in first as usize..end.min(self.entries.len() as u64) as usize {
+            if self.entry(region)? != cursor {
+                return Err(Fault(
+                    self.entry_at(region),
+                    "an entry does not match the blocks".into(),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn entry(&self, region: usize) -> Result<Cursor, Fault> {
+        let (entry, words) = (&self.entries[region], (BLOCK / 8) as u64);
+        let (start, before) = (word(entry, 0), std::array::from_fn(|code| word(entry, 1 + code)));
+        if start % words != 0 || start / words > self.closing() as u64 || sum(&before) > self.rows {
+            return Err(Fault(self.entry_at(region), "an entry lies outside the blocks".into()));
+        }
+        Ok(Cursor { block: (start / words) as usize, before, row: sum(&before) })
+    }
+
+    fn entry_at(&self, region: usize) -> usize {
+        HEADER + self.blocks.len() + ENTRY * region
+    }
+
+    fn closing(&self) -> usize {
+        self.blocks.len() / BLOCK
+    }
+
+    /// The counts in a block's header, and the header's bytes.
+    #[inline(always)]
+    fn header(&self, block: usize) -> Result<(Counts, usize), Fault> {
+        let read = || {
+            let bytes = self.blocks.get(BLOCK * block..)?;
+            // The top two bits of the first word give the counters' width.
+            let (kind, first) = (word(bytes, 0) >> 62, word(bytes, 0) & u64::MAX >> 2);
+            let size = *[16, 32, 56].get(kind as usize)?;
+            let bytes =
+                bytes.get(..size).filter(|_| block < self.closing() || bytes.len() == size)?;
+            let word = |index| if index == 0 { first } else { word(bytes, index) };
+            let counters: [u64; 8] = match kind {
+                0 => std::array::from_fn(|at| word(at / 4) >> (at % 4 * 16) & 0xffff),
+                1 => std::array::from_fn(|at| word(at / 2) >> (at % 2 * 32) & 0xffff_ffff),
+                _ => std::array::from_fn(|at| if at < 7 { word(at) } else { 0 }),
+            };
+            let [total, counts @ .., padding] = counters;
+            (total == sum(&counts) && padding == 0).then_some((counts, size))
+        };
+        read()
+            .ok_or_else(|| Fault(HEADER + BLOCK * block, "a block's header does not add up".into()))
+    }
+
+    #[inline(always)]
+    fn bits(&self, block: usize) -> Result<Bits, Fault> {
+        let bytes =
+            self.blocks[BLOCK * block..].get(..BLOCK).ok_or_else(|| Self::bad_block(block))?;
+        let words = std::array::from_fn(|index| if index < 8 { word(bytes, index) } else { 0 });
+        Ok(Bits { words, at: 8 * self.header(block)?.1 })
+    }
+
+    #[cold]
+    fn bad_block(block: usize) -> Fault {
+        Fault(
+            HEADER + BLOCK * block,
+            "a block's runs do not match the counts in the next header".into(),
+        )
+    }
+}
+
+/// A block as a string of bits, from the top of each word down, and then zeros.
+struct Bits {
+    words: [u64; 11],
+    at: usize,
+}
+
+impl Bits {
+    /// The 64 bits from `at` on.
+    #[inline(always)]
+    fn peek(&self, at: usize) -> u64 {
+        self.words[at / 64] << (at % 64) | self.words[at / 64 + 1] >> 1 >> (63 - at % 64)
+    }
+
+    /// The next code and length. `None` at the end, or where the bits make no run.
+    ///
+    /// A run is `z` zeros, a `width` in `z + 1` bits, the length's `width` bits without their
+    /// leading 1, and a code in 3 bits.
+    #[inline(always)]
+    fn run(&mut self) -> Option<(u8, u64)> {
+        let bits = self.peek(self.at);
+        let zeros = bits.leading_zeros() as usize;
+        if zeros > 5 {
+            return None;
+        }
+        let (prefix, width) = (2 * zeros + 1, (bits >> (63 - 2 * zeros)) as usize);
+        let end = self.at + prefix + width + 2;
+        let (digits, code) = if end - self.at <= 64 {
+            (bits << prefix, bits << (prefix + width - 1) >> 61)
+        } else {
+            (self.peek(self.at + prefix), self.peek(end - 3) >> 61)
+        };
+        if code > 5 || end > 8 * BLOCK {
+            return None;
+        }
+        self.at = end;
+        Some((code as u8, (digits >> 1 | 1 << 63) >> (64 - width)))
+    }
+
+    fn is_spent(&self) -> bool {
+        self.peek(self.at) == 0 && self.words[self.at / 64 + 1..].iter().all(|&word| word == 0)
+    }
+}

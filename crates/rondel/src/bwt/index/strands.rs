@@ -1,0 +1,59 @@
+//! Whether string `2j + 1` is the reverse complement of string `2j`, which no format records.
+
+use super::strings::{Strings, average};
+use super::{Error, Index};
+
+/// Strings are compared as polynomials in `BASE` modulo this prime, so that neither need be held.
+const PRIME: u64 = (1 << 61) - 1;
+const BASE: u64 = 0x0123_4567_89ab_cdef;
+
+/// Checks the counts, and then a few of the pairs that `chosen` has the even strings of.
+pub(super) fn check(index: &Index, chosen: &Strings) -> Result<(), Error> {
+    let unpaired = |reason: String| Err(Error::Unpaired { reason });
+    if index.len() % 2 == 1 {
+        return unpaired(format!("it has {} strings", index.len()));
+    }
+    for (base, other) in [('A', 'T'), ('C', 'G')] {
+        if index.count(base) != index.count(other) {
+            return unpaired(format!(
+                "it has {} {base} but {} {other}",
+                index.count(base),
+                index.count(other)
+            ));
+        }
+    }
+
+    // If the chosen strings will need a table, these may as well use it.
+    index.table(chosen.few)?;
+    let pairs = chosen.sample(((1 << 16) / average(index)).clamp(1, 8)).map(|even| even..even + 2);
+    let mut strings = Strings::new(index, pairs.collect(), 1);
+    let times = |a: u64, b: u64| {
+        let product = u128::from(a) * u128::from(b);
+        ((product as u64 & PRIME) + (product >> 61) as u64) % PRIME
+    };
+    // The even string's first base has the lowest power, and the odd string's the highest.
+    let (mut even, mut power, mut odd) = (0, 1, 0);
+    while let Some(piece) = strings.next_piece()? {
+        for &base in piece.bases {
+            if piece.string % 2 == 0 {
+                (even, power) = ((even + times(power, base.into())) % PRIME, times(power, BASE));
+            } else {
+                odd = (times(odd, BASE) + u64::from(complement(base))) % PRIME;
+            }
+        }
+        if piece.last && piece.string % 2 == 1 {
+            if even != odd {
+                return unpaired(format!(
+                    "string {} is not the reverse complement of the one before it",
+                    piece.string
+                ));
+            }
+            (even, power, odd) = (0, 1, 0);
+        }
+    }
+    Ok(())
+}
+
+fn complement(base: u8) -> u8 {
+    b"ACGT".iter().position(|&known| known == base).map_or(base, |code| b"TGCA"[code])
+}

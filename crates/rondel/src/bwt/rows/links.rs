@@ -1,0 +1,221 @@
+//! A word for each row, which links it to the row before. This serves any column.
+//!
+//! Plainly it is a counting sort: count each key, sum the counts into the first row of each
+//! bucket, and then `link[row] = next[key]++`. There are three tricks:
+//!
+//! 1. The column is cut into *stretches*, each with its own counters. A stretch's rows of one key
+//!    come after those of the stretches before it, so they can all be linked at once.
+//! 2. Each thread has a [`Part`] of several stretches and reads them in step. In a run of one key
+//!    each count would otherwise wait for the last.
+//! 3. The links are addresses in [`Pages`], so that they give their symbols too.
+
+use std::ops::Range;
+
+use super::Rows;
+use super::pages::{self, Pages};
+use crate::bwt::memory::Buffer;
+use crate::bwt::symbol::Word;
+use crate::bwt::{Error, cpu, threads};
+
+/// Up to this many keys, counters are cheap enough for four stretches a part (`bench/run bwt`).
+const FEW_KEYS: usize = 4096;
+
+/// Rows that are linked at a stroke if they all have one key, as in a very repetitive text.
+const TILE: usize = if cfg!(test) { 2 } else { 256 };
+
+/// A column whose symbols are replaced by small keys.
+pub struct Keys<'a, K> {
+    pub column: &'a [K],
+    /// Above every key.
+    pub bound: usize,
+    /// The row from which a marker was removed. It sorts first, so it links to row 0.
+    pub removed: Option<usize>,
+    /// The key of the markers that are in place, if any are.
+    pub marker: Option<usize>,
+}
+
+pub struct Links<'a, S, W> {
+    table: &'a [W],
+    pages: Pages<S, W>,
+    /// The bucket of `Keys::marker`.
+    pub marked: Range<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct View<'a, S, W> {
+    table: &'a [W],
+    pages: pages::View<'a, S, W>,
+}
+
+impl<S: Word, W: Word> Rows for View<'_, S, W> {
+    type Symbol = S;
+    type Step = S;
+    const LANES: usize = 96;
+
+    fn places(&self) -> u64 {
+        self.table.len() as u64
+    }
+
+    #[inline(always)]
+    fn step(&self, row: u64) -> (u64, S) {
+        self.pages.follow(self.table[row as usize]).expect("links are on pages")
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, row: u64) {
+        cpu::prefetch(self.table, row as usize);
+    }
+}
+
+impl<'a, S: Word, W: Word> Links<'a, S, W> {
+    pub fn view(&self) -> View<'_, S, W> {
+        View { table: self.table, pages: self.pages.view() }
+    }
+
+    /// `order` has every key that occurs, with its symbol, as they sort. The rows must fit a `W`.
+    pub fn new<K: Word>(
+        keys: &Keys<K>,
+        order: impl Iterator<Item = (usize, S)>,
+        table: &'a mut Buffer,
+        threads: usize,
+    ) -> Result<Self, Error> {
+        let table = table.get(keys.column.len() + usize::from(keys.removed.is_some()))?;
+        // Each thread has its own counters, which must not outgrow the column.
+        let threads = threads.min(keys.column.len() / keys.bound).max(1);
+        let (pages, marked) = if keys.bound <= FEW_KEYS && keys.column.len() > 4 * keys.bound {
+            link::<K, S, W, 4>(keys, order, table, threads)?
+        } else {
+            link::<K, S, W, 1>(keys, order, table, threads)?
+        };
+        Ok(Self { table, pages, marked })
+    }
+}
+
+/// Fills `table`, and returns its pages and the markers' bucket. A part has `N` stretches.
+fn link<K: Word, S: Word, W: Word, const N: usize>(
+    keys: &Keys<K>,
+    order: impl Iterator<Item = (usize, S)>,
+    table: &mut [W],
+    threads: usize,
+) -> Result<(Pages<S, W>, Range<u64>), Error>
+where
+    [W; N]: bytemuck::Pod,
+{
+    let (rows, mut counters) = (table.len(), Buffer::default());
+    let shares = split(keys.column, keys.removed, table, threads);
+    let counters = counters.get::<[W; N]>(shares.len() * keys.bound)?.chunks_mut(keys.bound);
+    let part = |((keys, links), counters)| Part { keys, links, counters };
+    let mut parts: Vec<Part<K, W, N>> = shares.into_iter().zip(counters).map(part).collect();
+
+    // 1. Count each key in each stretch.
+    threads::longest_first(
+        threads,
+        &mut parts,
+        |part| part.keys.len(),
+        |part| part.visit(|_, _| {}),
+    );
+
+    // 2. Lay out the buckets, and turn each count into the first link that it stands for.
+    let size = |parts: &[Part<K, W, N>], key: usize| -> usize {
+        parts.iter().flat_map(|part| part.counters[key]).map(W::widen).sum()
+    };
+    let buckets = 1 + (0..keys.bound).filter(|&key| size(&parts, key) > 0).count();
+    let (mut pages, mut marked) = (Pages::new(rows, buckets)?, 0..0);
+    pages.add(S::zeroed(), keys.removed.is_some().into());
+    for (key, symbol) in order {
+        let first_row = pages.rows();
+        let mut link = pages.add(symbol, size(&parts, key));
+        for counter in parts.iter_mut().flat_map(|part| &mut part.counters[key]) {
+            link += std::mem::replace(counter, W::narrow(link)).widen();
+        }
+        if Some(key) == keys.marker {
+            marked = first_row as u64..pages.rows() as u64;
+        }
+    }
+
+    // 3. Give each row the next link of its key.
+    threads::longest_first(
+        threads,
+        &mut parts,
+        |part| part.keys.len(),
+        |part| part.visit(|link, next| *link = next),
+    );
+    Ok((pages, marked))
+}
+
+/// Cuts a column and its table into equal shares, in order. The table has one more row at
+/// `removed`, which gets link 0, and which cuts its share in two.
+pub(super) fn split<'a, K, W: Word>(
+    column: &'a [K],
+    removed: Option<usize>,
+    table: &'a mut [W],
+    shares: usize,
+) -> Vec<(&'a [K], &'a mut [W])> {
+    let share = column.len().div_ceil(shares).max(1);
+    let (mut all, mut links, mut start) = (Vec::new(), table, 0);
+    loop {
+        if Some(start) == removed {
+            *links.split_off_first_mut().expect("the table has the removed row") = W::zeroed();
+        }
+        let end = (start + 1).next_multiple_of(share).min(column.len());
+        let end =
+            removed.filter(|&removed| removed > start).map_or(end, |removed| removed.min(end));
+        if start == end {
+            return all;
+        }
+        all.push((
+            &column[start..end],
+            links.split_off_mut(..end - start).expect("a row for each key"),
+        ));
+        start = end;
+    }
+}
+
+/// Rows that one thread links, with a counter for each key in each of its `N` stretches.
+struct Part<'a, K, W, const N: usize> {
+    keys: &'a [K],
+    links: &'a mut [W],
+    counters: &'a mut [[W; N]],
+}
+
+impl<K: Word, W: Word, const N: usize> Part<'_, K, W, N> {
+    /// Shows each row its key's counter, and then adds 1 to that. This is both passes: counting
+    /// ignores what it is shown, and linking stores it.
+    #[inline(always)]
+    fn visit(&mut self, show: impl Fn(&mut W, W)) {
+        // Knowing that bytes have 256 counters lets the compiler drop their bounds checks.
+        let bound = if size_of::<K>() == 1 { 256 } else { self.counters.len() };
+        let counters = &mut self.counters[..bound];
+        // Visits neighbouring rows of one key in one stretch.
+        let mut run = |stretch: usize, key: K, links: &mut [W]| {
+            let counter = &mut counters[key.widen()][stretch];
+            let first = counter.widen();
+            *counter = W::narrow(first + links.len());
+            links.iter_mut().zip(first..).for_each(|(link, next)| show(link, W::narrow(next)));
+        };
+
+        // Stretch `s` is the tiles from `s · len` on, and the last also takes the odd rows.
+        let (keys, odd_keys) = self.keys.as_chunks::<TILE>();
+        let (links, odd_links) = self.links.as_chunks_mut::<TILE>();
+        let len = keys.len() / N;
+        for tile in 0..len {
+            let tiles: [usize; N] = std::array::from_fn(|stretch| stretch * len + tile);
+            let keys = tiles.map(|tile| &keys[tile]);
+            let links = links.get_disjoint_mut(tiles).expect("stretches are apart");
+            if keys.iter().all(|keys| keys[0] == keys[TILE - 1] && keys[1..] == keys[..TILE - 1]) {
+                (0..N).for_each(|stretch| run(stretch, keys[stretch][0], links[stretch]));
+                continue;
+            }
+            for at in 0..TILE {
+                (0..N).for_each(|stretch| {
+                    run(stretch, keys[stretch][at], &mut links[stretch][at..=at])
+                });
+            }
+        }
+        let odd_keys = keys[N * len..].iter().flatten().chain(odd_keys);
+        let odd_links = links[N * len..].iter_mut().flatten().chain(odd_links);
+        odd_keys
+            .zip(odd_links)
+            .for_each(|(&key, link)| run(N - 1, key, std::slice::from_mut(link)));
+    }
+}

@@ -1,0 +1,94 @@
+//! Links that carry their symbol in no extra bits.
+//!
+//! The rows that begin with one symbol are a *bucket*, and a link into a bucket was reached over
+//! that symbol. So the symbol follows from the link, if its bucket can be found. To make that one
+//! lookup, links are not row numbers but addresses in a space where each bucket is padded to whole
+//! *pages*. With pages of 4, and buckets of 1, 5 and 2 rows:
+//!
+//! ```text
+//! address   0 . . . | 4 5 6 7 | 8 . . . | 12 13 . .
+//! row       0       | 1 2 3 4 | 5       |  6  7
+//! page      $, 0    | a, 3    | a, 3    | b, 6         (symbol, padding so far)
+//! ```
+//!
+//! Where a byte and a row fit 32 bits together, an address is just those two, and needs no table.
+
+use bytemuck::Pod;
+
+use crate::bwt::symbol::Word;
+use crate::bwt::{Error, memory};
+
+pub(super) struct Pages<S, W> {
+    /// A page has `2^shift` addresses.
+    shift: u32,
+    /// Each page's address less its row, and its symbol.
+    pages: Vec<(W, S)>,
+    /// The rows in the buckets so far.
+    rows: usize,
+    /// Whether addresses are a byte and a row.
+    plain: bool,
+}
+
+/// The bits of the row in such an address.
+const PLAIN_BITS: u32 = 24;
+
+impl<S: Pod, W: Word> Pages<S, W> {
+    /// Makes room for `buckets` that are not empty, with `rows` in all, which must fit a `W`.
+    pub fn new(rows: usize, buckets: usize) -> Result<Self, Error> {
+        // Each bucket is padded by less than a page, and all the padding must fit the word. Within
+        // that, larger pages are fewer, so more of their table stays in the cache.
+        let shift = ((W::LARGEST.widen() - rows) / buckets).clamp(1, rows.max(1)).ilog2();
+        let plain = (size_of::<S>(), size_of::<W>()) == (1, 4)
+            && rows < if cfg!(test) { 4 } else { 1 << PLAIN_BITS };
+        let most = (rows >> shift) + if shift > 0 { buckets } else { 0 };
+        Ok(Self { shift, pages: memory::reserved(most)?, rows: 0, plain })
+    }
+
+    /// Lays out the next bucket, and returns the address of its first row.
+    pub fn add(&mut self, symbol: S, size: usize) -> usize {
+        if self.plain {
+            self.rows += size;
+            return usize::from(bytemuck::cast::<S, u8>(symbol)) << PLAIN_BITS | (self.rows - size);
+        }
+        let (address, pages) = (self.end(), size.div_ceil(1 << self.shift));
+        if size > 0 {
+            self.pages.resize(self.pages.len() + pages, (W::narrow(address - self.rows), symbol));
+            self.rows += size;
+        }
+        address
+    }
+
+    /// The rows in the buckets so far.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The first address after the last page.
+    pub fn end(&self) -> usize {
+        self.pages.len() << self.shift
+    }
+
+    pub fn view(&self) -> View<'_, S, W> {
+        View { shift: self.shift, pages: &self.pages, plain: self.plain }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct View<'a, S, W> {
+    shift: u32,
+    pages: &'a [(W, S)],
+    plain: bool,
+}
+
+impl<S: Pod, W: Word> View<'_, S, W> {
+    /// The row at an address, and that row's first symbol. `None` after the last page.
+    #[inline(always)]
+    pub fn follow(self, address: W) -> Option<(u64, S)> {
+        if size_of::<S>() == 1 && self.plain {
+            let (byte, row) = (address.widen() >> PLAIN_BITS, address.widen() % (1 << PLAIN_BITS));
+            return Some((row as u64, bytemuck::cast(byte as u8)));
+        }
+        let &(padding, symbol) = self.pages.get(address.widen() >> self.shift)?;
+        Some(((address.widen() - padding.widen()) as u64, symbol))
+    }
+}
