@@ -1,17 +1,16 @@
 // The usual solution: binary search for a time just before every last turn, then replay.
 #include <algorithm>
-#include <cstdio>
 #include <functional>
 #include <queue>
 #include <vector>
 
+#include "io.h"
+
 int main() {
-    long long n;
-    int k;
-    if (scanf("%lld %d", &n, &k) != 2) return 1;
+    long long n = read_number();
+    int k = read_number();
     std::vector<long long> a(k), last(k);
-    for (auto &period : a)
-        if (scanf("%lld", &period) != 1) return 1;
+    for (auto &period : a) period = read_number();
 
     auto begun = [&](long long time) {
         long long total = 0;
@@ -34,5 +33,5 @@ int main() {
         last[i] = compartment;
         free.push({time + a[i], i});
     }
-    for (int i = 0; i < k; i++) printf("%lld%c", last[i], i + 1 < k ? ' ' : '\n');
+    for (int i = 0; i < k; i++) write_number(last[i], i + 1 == k);
 }

@@ -1,17 +1,14 @@
 // The usual solution: act out each round on a deque.
 #include <algorithm>
-#include <cstdio>
 #include <deque>
 #include <vector>
 
+#include "io.h"
+
 int main() {
-    int n, x;
-    if (scanf("%d %d", &n, &x) != 2) return 1;
+    int n = read_number(), x = read_number();
     std::deque<std::pair<int, int>> queue;
-    for (int position = 1, power; position <= n; position++) {
-        if (scanf("%d", &power) != 1) return 1;
-        queue.push_back({power, position});
-    }
+    for (int position = 1; position <= n; position++) queue.push_back({read_number(), position});
     std::vector<std::pair<int, int>> taken;
     for (int round = 1; round <= x; round++) {
         taken.clear();
@@ -23,6 +20,6 @@ int main() {
         }
         for (size_t i = 0; i < taken.size(); i++)
             if (i != best) queue.push_back({std::max(taken[i].first - 1, 0), taken[i].second});
-        printf("%d%c", taken[best].second, round < x ? ' ' : '\n');
+        write_number(taken[best].second, round == x);
     }
 }

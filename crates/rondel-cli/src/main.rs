@@ -1,12 +1,8 @@
 //! The `rondel` command: parse, call the library, write.
 
-mod cases;
 mod commands;
-mod explain;
 mod input;
 mod output;
-#[cfg(target_os = "linux")]
-mod process;
 mod tasks;
 
 use std::io::{BufWriter, Write};
@@ -15,8 +11,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
-    #[cfg(target_os = "linux")]
-    process::survive_file_size_limit();
+    #[cfg(unix)]
+    output::descriptor::survive_file_size_limit();
 
     let mut out = BufWriter::with_capacity(1 << 16, output::Stdout);
     let done = match commands::Rondel::try_parse() {

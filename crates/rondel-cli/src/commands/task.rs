@@ -1,13 +1,17 @@
 //! `rondel solve`, `rondel explain` and `rondel cases`.
 
+use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 
-use crate::output::file;
-use crate::tasks::Task;
-use crate::{cases, explain, input, output};
+use crate::input;
+use crate::output::file::{self, Draft};
+use crate::tasks::{Task, write_line};
+
+/// The width of an SVG picture, in characters.
+const SVG_COLUMNS: usize = 110;
 
 /// Solve one of the three tasks
 #[derive(clap::Args)]
@@ -26,11 +30,9 @@ pub struct Solve {
 
 impl Solve {
     pub fn run(self, out: &mut impl Write) -> Result<()> {
-        #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        crate::process::prepare_heap();
         let answer =
             input::read(self.file.as_deref(), |input| self.task.solve(input.bytes, self.strict))?;
-        Ok(output::numbers(out, answer)?)
+        Ok(write_line(out, answer)?)
     }
 }
 
@@ -51,11 +53,11 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self, out: &mut impl Write) -> Result<()> {
-        let width = if self.svg.is_some() { explain::SVG_COLUMNS } else { terminal_width() };
+        let width = if self.svg.is_some() { SVG_COLUMNS } else { terminal_width() };
         let picture = if self.file.is_none() && io::stdin().is_terminal() {
-            explain::draw(self.task, self.task.sample().as_bytes(), width)?
+            self.task.draw(self.task.sample().as_bytes(), width)?
         } else {
-            input::read(self.file.as_deref(), |input| explain::draw(self.task, input.bytes, width))?
+            input::read(self.file.as_deref(), |input| self.task.draw(input.bytes, width))?
         };
         if let Some(path) = input::file(self.svg.as_deref()) {
             file::protect(self.file.as_deref(), path)?;
@@ -87,7 +89,32 @@ pub struct Cases {
 }
 
 impl Cases {
+    /// Writes every case and its answer, or none.
     pub fn run(self) -> Result<()> {
-        cases::write(self.task, self.seed, &self.dir)
+        let Self { task, dir: folder, seed } = self;
+        let mut files = Vec::new();
+        for (number, case) in (1..).zip(task.suite(seed)?) {
+            let (name, input, mut answer) = (case.name, case.input()?, Vec::new());
+            write_line(&mut answer, task.solve(&input[..], true)?)?;
+            files.push((folder.join(format!("{number:02}-{name}.in")), input));
+            files.push((folder.join(format!("{number:02}-{name}.out")), answer));
+        }
+        if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+            bail!("{} exists already; choose an empty folder", path.display());
+        }
+        fs::create_dir_all(&folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
+
+        for (done, (path, bytes)) in files.iter().enumerate() {
+            let written = Draft::new(path).and_then(|mut draft| {
+                draft.write(bytes)?;
+                draft.publish_new()
+            });
+            // Half a suite would pass for a whole one.
+            written.inspect_err(|_| {
+                files[..done].iter().for_each(|(path, _)| drop(fs::remove_file(path)))
+            })?;
+        }
+        Ok(())
     }
 }

@@ -87,19 +87,38 @@ impl<'a> Numbers<'a> {
         while items.len() < wanted {
             let number =
                 self.number(format_args!("{what} {} of {count}", items.len() + 1), range.clone())?;
+            // There is room for this, and for all the numbers in the buffer.
+            items
+                .try_reserve((wanted - items.len()).min(self.buffer.len() + 1))
+                .map_err(|_| anyhow!("out of memory"))?;
             items.push(accept(number, self.latest)?);
 
-            // The usual case: short numbers with single spaces between them.
-            let (mut rest, mut place) = (&self.buffer.as_bytes()[self.at..], self.place);
-            while items.len() < wanted
-                && let [b' ', after @ ..] = rest
-                && let Some((number, len)) = after.first_chunk().and_then(short_number)
-                && range.contains(&number)
-            {
-                items.push(accept(number, Place { column: place.column + 1, ..place })?);
-                (rest, place.column) = (&after[len..], place.column + 1 + len as u64);
+            // The usual case: short numbers with single spaces between them. Finding 64 bytes' spaces
+            // at once frees each number from waiting for the length of the one before.
+            let (rest, mut at) = (&self.buffer.as_bytes()[self.at..], 0);
+            'usual: while let Some(window @ [b' ', ..]) = rest[at..].first_chunk::<{ 64 + 9 }>() {
+                let (mut later, mut space) = (spaces(window) & !1, 0);
+                while later != 0 {
+                    let next = later.trailing_zeros() as usize;
+                    let number = window[space + 1..]
+                        .first_chunk()
+                        .and_then(|word| short_number(word, next - space - 1));
+                    let Some(number) =
+                        number.filter(|number| range.contains(number) && items.len() < wanted)
+                    else {
+                        at += space;
+                        break 'usual;
+                    };
+                    let column = self.place.column + (at + space + 1) as u64;
+                    items.push(accept(number, Place { column, ..self.place })?);
+                    (space, later) = (next, later & (later - 1));
+                }
+                if space == 0 {
+                    break;
+                }
+                at += space;
             }
-            (self.at, self.place) = (self.buffer.len() - rest.len(), place);
+            (self.at, self.place.column) = (self.at + at, self.place.column + at as u64);
         }
         self.end_line()?;
         Ok(items)
@@ -196,22 +215,35 @@ fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{200b}' | '\u{feff}')
 }
 
-/// The value and length of up to seven digits that do not begin with 0 and end at a space.
+const ONES: u64 = 0x0101_0101_0101_0101;
+
+/// Sets bit `i` if `bytes[i]` is a space, for the first 64.
 #[inline]
-fn short_number(bytes: &[u8; 8]) -> Option<(u64, usize)> {
-    const ONES: u64 = 0x0101_0101_0101_0101;
-    let values = u64::from_le_bytes(*bytes) ^ (ONES * 0x30);
-    // A byte's top bit marks a value above 9. Carries only disturb bytes after the first such.
-    let len =
-        ((values.wrapping_add(ONES * 0x76) | values) & (ONES * 0x80)).trailing_zeros() as usize / 8;
-    if bytes.get(len) != Some(&b' ') || !matches!(bytes[0], b'1'..=b'9') {
+fn spaces(bytes: &[u8]) -> u64 {
+    bytes[..64].as_chunks::<8>().0.iter().rev().fold(0, |all, &eight| {
+        // A byte of `differ` is 0 just if neither its top bit nor a carry from its others is set.
+        let differ = u64::from_le_bytes(eight) ^ (ONES * 0x20);
+        let equal = !(((differ & (ONES * 0x7f)) + ONES * 0x7f) | differ) >> 7 & ONES;
+        // The product gathers the eight low bits in its top byte.
+        all << 8 | equal.wrapping_mul(0x0102_0408_1020_4080) >> 56
+    })
+}
+
+/// The value of the first `len` bytes, if they are one to eight digits that do not begin with 0.
+#[inline]
+fn short_number(bytes: &[u8; 8], len: usize) -> Option<u64> {
+    if !(1..=8).contains(&len) || bytes[0] == b'0' {
+        return None;
+    }
+    let digits = (u64::from_le_bytes(*bytes) ^ (ONES * 0x30)) << (64 - 8 * len);
+    // A byte's top bit marks a value above 9.
+    if (digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80) != 0 {
         return None;
     }
     // Join digits into pairs, pairs into fours, and the two fours.
-    let digits = values << (64 - 8 * len);
     let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100) + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    Some(((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff, len))
+    Some((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff)
 }
 
 #[cfg(test)]
@@ -223,16 +255,14 @@ mod tests {
     proptest! {
         #[test]
         fn short_numbers_match_the_standard_parser(word in "[0-9]{0,8}[ -~]", tail: [u8; 8]) {
-            let bytes = [word.as_bytes(), b" ", &tail].concat();
-            let word = word.trim_end();
-            let plain = word.len() < 8 && !word.starts_with(['0', '+']);
-            let expected = word.parse().ok().filter(|_| plain).map(|number| (number, word.len()));
-            prop_assert_eq!(short_number(bytes.first_chunk().unwrap()), expected);
+            let bytes = [word.as_bytes(), &tail].concat();
+            let expected = word.parse().ok().filter(|_| word.len() <= 8 && !word.starts_with(['0', '+']));
+            prop_assert_eq!(short_number(bytes.first_chunk().unwrap(), word.len()), expected);
         }
 
         #[test]
         fn numbers_survive_any_spacing_and_any_split_of_the_stream(
-            parts in proptest::collection::vec((prop_oneof![0..2000u64, any::<u64>()], "( |  | | |\t|\r\n|\u{a0}|\u{2003})"), 1..40),
+            parts in proptest::collection::vec((prop_oneof![0..2000u64, any::<u64>()], "( |  | | |\t|\r\n|\u{a0}|\u{2003})"), 1..200),
             split: prop::sample::Index,
         ) {
             let text: String = parts.iter().map(|(number, space)| format!("{number}{space}")).collect();

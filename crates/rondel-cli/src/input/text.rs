@@ -56,12 +56,17 @@ impl<'a> Text<'a> {
         let last = self.bytes.by_ref().take(BLOCK as u64).read_to_end(block)? < BLOCK;
         self.end = last.then_some(Ok(()));
 
+        text.try_reserve(block.len()).map_err(|_| anyhow!("out of memory"))?;
         // Plain ASCII says nothing about a code page, so it leaves the choice open.
-        let open = self.encodings == Encodings::Any && block.is_ascii() && !block.contains(&0);
-        let decoder = match &mut self.decoder {
-            None if open => &mut UTF_8.new_decoder(),
-            chosen => chosen.get_or_insert_with(|| decoder(block, last, self.encodings)),
-        };
+        let open = self.decoder.is_none() && self.encodings == Encodings::Any;
+        if let Some(plain) = str::from_utf8(block)
+            .ok()
+            .filter(|_| open && block.iter().fold(true, |all, byte| all & (1..0x80).contains(byte)))
+        {
+            *text += plain;
+            return Ok(true);
+        }
+        let decoder = self.decoder.get_or_insert_with(|| decoder(block, last, self.encodings));
         // The decoder touches all the room that it is given, so it gets only what it needs.
         let room = decoder.max_utf8_buffer_length_without_replacement(block.len());
         let mut decoded = String::with_capacity(room.expect("a block is small"));

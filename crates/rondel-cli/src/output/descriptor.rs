@@ -1,8 +1,5 @@
-//! Paths that stand for an open descriptor, such as `/dev/stdout`, and a close that is checked.
-#![expect(
-    unsafe_code,
-    reason = "the standard library can neither adopt a descriptor nor check a close"
-)]
+//! What safe output needs of Unix: writing through `/dev/stdout` and its like, and hearing of failure.
+#![expect(unsafe_code, reason = "the standard library has none of these three calls")]
 
 use std::fs::File;
 use std::io;
@@ -33,4 +30,10 @@ pub fn close(file: File) -> io::Result<()> {
     // SAFETY: the file gives up its descriptor, so nothing else uses or closes it.
     let status = unsafe { libc::close(file.into_raw_fd()) };
     if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+/// Makes `ulimit -f` fail a write, as a full disk does, and not kill the process.
+pub fn survive_file_size_limit() {
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }

@@ -1,7 +1,7 @@
 //! Writers. Results go to standard output or a file, and everything else to standard error.
 
 #[cfg(unix)]
-mod descriptor;
+pub mod descriptor;
 pub mod file;
 pub mod progress;
 pub mod report;
@@ -56,16 +56,4 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars()
         .map(|c| if commands(c) { c.escape_default().collect() } else { c.to_string() })
         .collect()
-}
-
-/// Writes one line of numbers with single spaces between them.
-pub fn numbers(out: &mut impl Write, numbers: impl IntoIterator<Item = u64>) -> io::Result<()> {
-    let mut digits = itoa::Buffer::new();
-    for (index, number) in numbers.into_iter().enumerate() {
-        if index > 0 {
-            out.write_all(b" ")?;
-        }
-        out.write_all(digits.format(number).as_bytes())?;
-    }
-    out.write_all(b"\n")
 }

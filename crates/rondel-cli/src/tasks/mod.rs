@@ -1,14 +1,26 @@
 //! The three programming tasks, as thin translations onto the library. They count from 1.
+//!
+//! Each has a folder with its solver, its picture and its test suite.
 
-pub mod cipher;
-pub mod conductors;
-pub mod spiders;
+mod cipher;
+mod conductors;
+mod line;
+mod picture;
+mod spiders;
+mod suite;
 
 use std::io::Read;
 
 use anyhow::Result;
+use fastrand::Rng;
 
 use crate::input::numbers::Numbers;
+pub use line::write_line;
+use picture::Picture;
+use suite::Case;
+
+/// The numbers that a task prints.
+pub type Answer = Box<dyn ExactSizeIterator<Item = u64>>;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Task {
@@ -30,12 +42,35 @@ impl Task {
         }
     }
 
-    pub fn solve(self, input: impl Read + Send, strict: bool) -> Result<Vec<u64>> {
+    pub fn solve(self, input: impl Read + Send, strict: bool) -> Result<Answer> {
         let input = &mut Numbers::new(input, strict)?;
+        Ok(match self {
+            Self::Conductors => Box::new(conductors::Train::read(input)?.solve()?.into_iter()),
+            Self::Spiders => Box::new(spiders::Spiders::read(input)?.solve()?.into_iter()),
+            Self::Cipher => cipher::solve(input)?,
+        })
+    }
+
+    /// The task's process, cut down to fit `width` characters.
+    pub fn draw(self, input: impl Read + Send, width: usize) -> Result<Picture> {
+        let (input, mut picture) = (&mut Numbers::new(input, false)?, Picture::new(width));
         match self {
-            Self::Conductors => conductors::Train::read(input)?.solve(),
-            Self::Spiders => spiders::Spiders::read(input)?.solve(),
-            Self::Cipher => cipher::Ciphertext::read(input)?.solve(),
+            Self::Conductors => {
+                conductors::picture::draw(&conductors::Train::read(input)?, &mut picture)?
+            }
+            Self::Spiders => spiders::picture::draw(spiders::Spiders::read(input)?, &mut picture)?,
+            Self::Cipher => cipher::picture::draw(&cipher::column(input)?, &mut picture),
+        }
+        Ok(picture)
+    }
+
+    /// Its test cases, from small to large.
+    pub fn suite(self, seed: u64) -> Result<Vec<Case>> {
+        let rng = &mut Rng::with_seed(seed);
+        match self {
+            Self::Conductors => Ok(conductors::cases::suite(rng)),
+            Self::Spiders => Ok(spiders::cases::suite(rng)),
+            Self::Cipher => cipher::cases::suite(rng),
         }
     }
 }

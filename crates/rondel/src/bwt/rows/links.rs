@@ -76,16 +76,20 @@ impl<'a, S: Word, W: Word> Links<'a, S, W> {
     pub fn new<K: Word>(
         keys: &Keys<K>,
         order: impl Iterator<Item = (usize, S)>,
-        table: &'a mut Buffer,
+        room: &'a mut Buffer,
         threads: usize,
     ) -> Result<Self, Error> {
-        let table = table.get(keys.column.len() + usize::from(keys.removed.is_some()))?;
         // Each thread has its own counters, which must not outgrow the column.
         let threads = threads.min(keys.column.len() / keys.bound).max(1);
-        let (pages, marked) = if keys.bound <= FEW_KEYS && keys.column.len() > 4 * keys.bound {
-            link::<K, S, W, 4>(keys, order, table, threads)?
+        let few = keys.bound <= FEW_KEYS && keys.column.len() > 4 * keys.bound;
+        let extra = usize::from(keys.removed.is_some());
+        let (rows, counters) =
+            (keys.column.len() + extra, (threads + extra) * keys.bound * if few { 4 } else { 1 });
+        let (table, counters) = room.get(rows + counters)?.split_at_mut(rows);
+        let (pages, marked) = if few {
+            link::<K, S, W, 4>(keys, order, table, counters, threads)?
         } else {
-            link::<K, S, W, 1>(keys, order, table, threads)?
+            link::<K, S, W, 1>(keys, order, table, counters, threads)?
         };
         Ok(Self { table, pages, marked })
     }
@@ -96,14 +100,12 @@ fn link<K: Word, S: Word, W: Word, const N: usize>(
     keys: &Keys<K>,
     order: impl Iterator<Item = (usize, S)>,
     table: &mut [W],
+    counters: &mut [W],
     threads: usize,
-) -> Result<(Pages<S, W>, Range<u64>), Error>
-where
-    [W; N]: bytemuck::Pod,
-{
-    let (rows, mut counters) = (table.len(), Buffer::default());
+) -> Result<(Pages<S, W>, Range<u64>), Error> {
+    let rows = table.len();
     let shares = split(keys.column, keys.removed, table, threads);
-    let counters = counters.get::<[W; N]>(shares.len() * keys.bound)?.chunks_mut(keys.bound);
+    let counters = counters.as_chunks_mut::<N>().0.chunks_mut(keys.bound);
     let part = |((keys, links), counters)| Part { keys, links, counters };
     let mut parts: Vec<Part<K, W, N>> = shares.into_iter().zip(counters).map(part).collect();
 
@@ -112,12 +114,18 @@ where
         threads,
         &mut parts,
         |part| part.keys.len(),
-        |part| part.visit(|_, _| {}),
+        |part| {
+            part.counters.fill([W::zeroed(); N]);
+            part.visit(|_, _| {});
+        },
     );
 
     // 2. Lay out the buckets, and turn each count into the first link that it stands for.
     let size = |parts: &[Part<K, W, N>], key: usize| -> usize {
-        parts.iter().flat_map(|part| part.counters[key]).map(W::widen).sum()
+        parts
+            .iter()
+            .map(|part| part.counters[key].iter().map(|count| count.widen()).sum::<usize>())
+            .sum()
     };
     let buckets = 1 + (0..keys.bound).filter(|&key| size(&parts, key) > 0).count();
     let (mut pages, mut marked) = (Pages::new(rows, buckets)?, 0..0);
@@ -125,8 +133,10 @@ where
     for (key, symbol) in order {
         let first_row = pages.rows();
         let mut link = pages.add(symbol, size(&parts, key));
-        for counter in parts.iter_mut().flat_map(|part| &mut part.counters[key]) {
-            link += std::mem::replace(counter, W::narrow(link)).widen();
+        for part in &mut parts {
+            for counter in &mut part.counters[key] {
+                link += std::mem::replace(counter, W::narrow(link)).widen();
+            }
         }
         if Some(key) == keys.marker {
             marked = first_row as u64..pages.rows() as u64;

@@ -23,7 +23,8 @@ pub(super) struct Pages<S, W> {
     shift: u32,
     /// Each page's address less its row, and its symbol.
     pages: Vec<(W, S)>,
-    /// The rows in the buckets so far.
+    /// The pages and the rows in the buckets so far.
+    used: usize,
     rows: usize,
     /// Whether addresses are a byte and a row.
     plain: bool,
@@ -41,20 +42,28 @@ impl<S: Pod, W: Word> Pages<S, W> {
         let plain = (size_of::<S>(), size_of::<W>()) == (1, 4)
             && rows < if cfg!(test) { 4 } else { 1 << PLAIN_BITS };
         let most = (rows >> shift) + if shift > 0 { buckets } else { 0 };
-        Ok(Self { shift, pages: memory::reserved(most)?, rows: 0, plain })
+        let len = if plain { 0 } else { most + 1 };
+        Ok(Self {
+            shift,
+            pages: bytemuck::try_zeroed_vec(len).map_err(|()| memory::exhausted::<(W, S)>(len))?,
+            used: 0,
+            rows: 0,
+            plain,
+        })
     }
 
     /// Lays out the next bucket, and returns the address of its first row.
+    #[inline(always)]
     pub fn add(&mut self, symbol: S, size: usize) -> usize {
         if self.plain {
             self.rows += size;
             return usize::from(bytemuck::cast::<S, u8>(symbol)) << PLAIN_BITS | (self.rows - size);
         }
-        let (address, pages) = (self.end(), size.div_ceil(1 << self.shift));
-        if size > 0 {
-            self.pages.resize(self.pages.len() + pages, (W::narrow(address - self.rows), symbol));
-            self.rows += size;
-        }
+        // The first page is written even for an empty bucket, which saves a branch on that.
+        let (address, pages) = (self.end(), (size + (1 << self.shift) - 1) >> self.shift);
+        let page = (W::narrow(address - self.rows), symbol);
+        self.pages[self.used..][..pages.max(1)].iter_mut().for_each(|slot| *slot = page);
+        (self.used, self.rows) = (self.used + pages, self.rows + size);
         address
     }
 
@@ -65,11 +74,11 @@ impl<S: Pod, W: Word> Pages<S, W> {
 
     /// The first address after the last page.
     pub fn end(&self) -> usize {
-        self.pages.len() << self.shift
+        self.used << self.shift
     }
 
     pub fn view(&self) -> View<'_, S, W> {
-        View { shift: self.shift, pages: &self.pages, plain: self.plain }
+        View { shift: self.shift, pages: &self.pages[..self.used], plain: self.plain }
     }
 }
 

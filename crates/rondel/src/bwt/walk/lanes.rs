@@ -19,7 +19,8 @@ use super::Stops;
 use crate::bwt::cpu;
 use crate::bwt::rows::{Front, Rows};
 
-/// The steps in a round. It is an odd number of cache lines, so that lanes use different cache sets.
+/// The steps in a round, for bytes. It is an odd number of cache lines, so that lanes use different
+/// cache sets. Wider symbols have fewer steps.
 const STRIP: usize = if cfg!(test) { 5 } else { 17 * 64 };
 
 /// What one walk read in one round.
@@ -57,7 +58,7 @@ pub fn walk<R: Rows, E>(
     take: &mut Take<R::Symbol, E>,
 ) -> Result<(), E> {
     let first: Vec<Start> = starts.take(R::LANES).collect();
-    let strip = STRIP.min(2 + (rows.places() / 8) as usize);
+    let strip = (STRIP / size_of::<R::Symbol>()).max(2).min(2 + (rows.places() / 8) as usize);
     let strips = vec![R::Step::zeroed(); first.len() * strip];
     let (landings, open) = (vec![0; first.len()], vec![Open { walk: 0, end: 0 }; first.len()]);
     let mut lanes = Lanes { rows, stops, strip, strips, landings, open, fragments: Vec::new() };

@@ -3,9 +3,8 @@
 use anyhow::Result;
 use rondel::naive;
 
-use super::digits;
-use super::picture::{Ink, Picture};
-use crate::tasks::spiders::Spiders;
+use super::Spiders;
+use crate::tasks::picture::{Ink, Picture, digits};
 
 const ROUNDS: usize = 10;
 const MARGIN: usize = "round 10 spider ".len();
@@ -15,7 +14,7 @@ pub fn draw(spiders: Spiders, picture: &mut Picture) -> Result<()> {
     let cell = digits(spiders.powers.iter().copied().fold(count as u64, u64::max)) + 2;
     let columns = (picture.width.saturating_sub(MARGIN + 4) / cell).max(1);
     picture.say(Ink::Strong, format_args!("Spiders: N = {count}, X = {window}"));
-    picture.say(Ink::Plain, "Each spider is shown by its original position, above its power now. A round inspects those in brackets and selects the one with *. The others lose one power and go to the back.");
+    picture.say(Ink::Plain, "Each spider is shown by its original position, above its power now. A round inspects those in brackets and selects the strongest, marked *, or on a tie the one nearest the front. The others lose one power and go to the back.");
 
     let mut queue = naive::Queue::new(&spiders.powers, window);
     for round in 1..=window.min(ROUNDS) {

@@ -7,9 +7,8 @@ use std::ops::Range;
 use anyhow::Result;
 use rondel::{Rule, Schedule, Turn, naive};
 
-use super::digits;
-use super::picture::{Ink, Picture};
-use crate::tasks::conductors::Train;
+use super::Train;
+use crate::tasks::picture::{Ink, Picture, digits};
 
 const ROWS: usize = 12;
 
@@ -36,14 +35,30 @@ pub fn draw(train: &Train, picture: &mut Picture) -> Result<()> {
     let shown = stop.saturating_sub(columns)..stop;
     let numbers = compartments_in(&shown, train, &schedule, &counts);
 
+    // The first time at which two of these conductors start a compartment together, but for 0.
+    let starting = |time: u128, source: usize| {
+        let position = u64::try_from(time / u128::from(times[source])).ok()?;
+        (time_of(source, position) == time && position < counts[source])
+            .then(|| (source + 1, numbers[&Turn { source, position }]))
+    };
+    let tie = shown.clone().filter(|&time| time > 0).find_map(|time| {
+        let mut together = rows.iter().filter_map(|&source| starting(time, source));
+        Some((time, together.next()?, together.next()?))
+    });
+
     picture.say(Ink::Strong, format_args!("Conductors: n = {compartments}, k = {}", times.len()));
     picture
-        .say(Ink::Plain, "Each cell is the compartment being checked; * marks a conductor's last.");
+        .say(Ink::Plain, "Each cell is the compartment being checked. Blue and green only tell one compartment from the next, and gold with * is a conductor's last.");
     picture.line().line().put(Ink::Faint, format_args!("{:margin$}", "time"));
     let relative = digits(stop) + usize::from(shown.start > 0) >= cell;
     for time in shown.clone() {
         let heading = if relative { format!("+{}", time - shown.start) } else { time.to_string() };
-        picture.put(Ink::Faint, format_args!("{heading:>0$} ", cell - 1));
+        let (ink, mark) = if tie.is_some_and(|(at, ..)| at == time) {
+            (Ink::Rose, '!')
+        } else {
+            (Ink::Faint, ' ')
+        };
+        picture.put(ink, format_args!("{heading:>0$}{mark}", cell - 1));
     }
     for &source in &rows {
         picture.line().put(Ink::Plain, format_args!("{:margin$}", label(source)));
@@ -62,6 +77,9 @@ pub fn draw(train: &Train, picture: &mut Picture) -> Result<()> {
     }
 
     picture.line();
+    if let Some((time, (first, low), (second, high))) = tie {
+        picture.say(Ink::Plain, format_args!("! At time {time}, #{first} and #{second} are free together. The lower number chooses first, so #{first} takes {low} and #{second} takes {high}."));
+    }
     if shown != (0..end) {
         let (from, to) = (shown.start, stop - 1);
         picture.say(

@@ -4,10 +4,10 @@ use anyhow::Result;
 use fastrand::Rng;
 use rondel::bwt;
 
-use super::{Case, random, shuffled};
-use crate::tasks::cipher::{MAX_LEN, MAX_SYMBOL};
+use super::{MAX_LEN, MAX_SYMBOL};
+use crate::tasks::suite::{Case, random, shuffled};
 
-pub(super) fn suite(rng: &mut Rng) -> Result<Vec<Case>> {
+pub fn suite(rng: &mut Rng) -> Result<Vec<Case>> {
     let (n, m) = (MAX_LEN, MAX_SYMBOL);
     let (mut fibonacci, mut shorter) = (vec![1], vec![2]);
     while fibonacci.len() < n as usize {

@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 
-use super::{Case, shuffled};
-use crate::tasks::conductors::{MAX_COMPARTMENTS, MAX_CONDUCTORS, MAX_TIME};
+use super::{MAX_COMPARTMENTS, MAX_CONDUCTORS, MAX_TIME};
+use crate::tasks::suite::{Case, shuffled};
 
-pub(super) fn suite(rng: &mut Rng) -> Vec<Case> {
+pub fn suite(rng: &mut Rng) -> Vec<Case> {
     let case = |name, compartments, times: Vec<u64>| Case {
         name,
         header: [compartments, times.len() as u64],

@@ -1,5 +1,10 @@
 //! Spiders are a queue whose window and number of rounds are both `X`.
 
+pub mod cases;
+#[cfg(test)]
+mod mistakes;
+pub mod picture;
+
 use anyhow::Result;
 use rondel::Queue;
 

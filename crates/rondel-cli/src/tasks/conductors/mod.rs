@@ -1,5 +1,10 @@
 //! Conductors are sources, their times are periods, and compartments are turns.
 
+pub mod cases;
+#[cfg(test)]
+mod mistakes;
+pub mod picture;
+
 use anyhow::Result;
 use rondel::Schedule;
 

@@ -2,8 +2,7 @@
 
 use std::iter::successors;
 
-use super::digits;
-use super::picture::{Ink, Picture};
+use crate::tasks::picture::{Ink, Picture, digits};
 
 const ROWS: usize = 20;
 const STEPS: usize = 40;
@@ -21,25 +20,39 @@ pub fn draw(column: &[u64], picture: &mut Picture) {
     let valid = path.len() == rows - 1;
 
     picture.say(Ink::Strong, format_args!("Cipher: N = {}", rows - 1));
-    picture.say(Ink::Plain, "The ciphertext is the last column of the sorted rotations, and sorting it gives the first. The j-th row that begins with a symbol links to the j-th that ends with it.");
+    picture.say(Ink::Plain, "The ciphertext is the last column of the sorted rotations, and sorting it gives the first. The grey middle is not needed. Equal symbols are in the same order in both columns, so number them, and link each in the first column to itself in the last.");
     let (label, cell) = (digits(rows).max(3), digits(first(rows - 1)) + 2);
-    let edge = cell.max(6);
+    let numbered = |row: usize| {
+        let count = row + 1 - next.partition_point(|&other| column[other] < first(row));
+        let subscript = |digit: u8| char::from_u32(u32::from('₀') + u32::from(digit - b'0'));
+        first(row)
+            .to_string()
+            .chars()
+            .chain(count.to_string().bytes().filter_map(subscript))
+            .collect::<String>()
+    };
+    let mut before = vec![0; rows];
+    (0..rows).for_each(|row| before[next[row]] = row);
+    let edge = (cell + digits(rows)).max(6);
     let room = picture.width.saturating_sub(2 * (label + edge) + 5) / cell;
     let inner = rows.saturating_sub(2);
     let middle = if valid { inner.min(room) } else { inner.min(room).min(1) };
+    // Where there is room, a wider middle spreads the links out.
+    let wide = if 2 * middle <= room { 2 * cell } else { cell };
     let heading = format!(
         "{:>label$} {:>edge$}{:gap$}{:>edge$}  link",
         "row",
         "first",
         "",
         "last",
-        gap = middle * cell
+        gap = middle * wide
     );
     picture.line().line().put(Ink::Faint, heading);
+    let mut spots = Vec::new();
     for row in 0..rows.min(ROWS) {
-        let ink = |ink| if column[row] == 0 { Ink::Gold } else { ink };
         picture.line().put(Ink::Faint, format_args!("{:>label$} ", row + 1));
-        picture.put(ink(Ink::Green), format_args!("{:>1$} ", first(row), edge - 1));
+        picture.put(Ink::Green, format_args!("{:>1$} ", numbered(row), edge - 1));
+        let start = picture.here();
         for (at, row) in (1..=middle).zip(from(next[row])) {
             let symbol = if !valid {
                 "?".into()
@@ -48,10 +61,17 @@ pub fn draw(column: &[u64], picture: &mut Picture) {
             } else {
                 first(row).to_string()
             };
-            picture.put(Ink::Plain, format_args!("{symbol:>0$} ", cell - 1));
+            picture.put(Ink::Ghost, format_args!("{symbol:>0$} ", wide - 1));
         }
-        picture.put(ink(Ink::Blue), format_args!("{:>1$} ", column[row], edge - 1));
+        spots.push((start, picture.here()));
+        picture.put(
+            if column[row] == 0 { Ink::Gold } else { Ink::Blue },
+            format_args!("{:>1$} ", numbered(before[row]), edge - 1),
+        );
         picture.put(Ink::Faint, format_args!("  → {}", next[row] + 1));
+    }
+    for row in (0..rows).filter(|_| rows <= ROWS && middle > 0) {
+        picture.arrow(spots[row].0, spots[next[row]].1);
     }
     if rows > ROWS || valid && middle < inner {
         let cut = if valid && middle < inner { ", with … for the rest of each" } else { "" };
@@ -65,7 +85,7 @@ pub fn draw(column: &[u64], picture: &mut Picture) {
         Ink::Plain,
         "Start at the row that ends with 0, follow the links, and read the first column:",
     );
-    let cell = cell.max(digits(rows) + 2);
+    let cell = cell + digits(rows);
     let steps: Vec<usize> = path.iter().copied().chain([0]).take(STEPS).collect();
     for steps in steps.chunks((picture.width.min(84).saturating_sub(7) / (cell + 1)).max(1)) {
         picture.line().line().put(Ink::Faint, "   row ");
@@ -77,7 +97,7 @@ pub fn draw(column: &[u64], picture: &mut Picture) {
         picture.line().put(Ink::Faint, "symbol ");
         for &row in steps {
             let ink = if row == 0 { Ink::Gold } else { Ink::Green };
-            picture.put(ink, format_args!("{:>1$} ", first(row), cell - 1)).put(Ink::Plain, " ");
+            picture.put(ink, format_args!("{:>1$} ", numbered(row), cell - 1)).put(Ink::Plain, " ");
         }
     }
     picture.line();

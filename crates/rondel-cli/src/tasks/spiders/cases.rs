@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 
-use super::{Case, random, shuffled};
-use crate::tasks::spiders::MAX_ROUNDS;
+use super::MAX_ROUNDS;
+use crate::tasks::suite::{Case, random, shuffled};
 
-pub(super) fn suite(rng: &mut Rng) -> Vec<Case> {
+pub fn suite(rng: &mut Rng) -> Vec<Case> {
     let case = |name, rounds, powers: Vec<u64>| Case {
         name,
         header: [powers.len() as u64, rounds],

@@ -4,15 +4,18 @@ use std::fmt::{Display, Write};
 
 use anstyle::{Ansi256Color, Style};
 
-/// Every ink but the first three has its own background, so it reads on light and dark.
+/// Every ink but the first four has its own background, so it reads on light and dark.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ink {
     Plain,
     Faint,
+    /// What the reader should not look at yet.
+    Ghost,
     Strong,
     Blue,
     Green,
     Gold,
+    Rose,
 }
 
 impl Ink {
@@ -22,6 +25,7 @@ impl Ink {
             Self::Blue => Some((153, "#cfe5ff")),
             Self::Green => Some((158, "#cdf0dc")),
             Self::Gold => Some((221, "#ffd75f")),
+            Self::Rose => Some((218, "#ffc9d6")),
             _ => None,
         }
     }
@@ -29,7 +33,7 @@ impl Ink {
     fn style(self) -> Style {
         match (self, self.background()) {
             (_, Some((colour, _))) => Ansi256Color(16).on(Ansi256Color(colour)),
-            (Self::Faint, _) => Style::new().dimmed(),
+            (Self::Faint | Self::Ghost, _) => Style::new().dimmed(),
             (Self::Strong, _) => Style::new().bold(),
             _ => Style::new(),
         }
@@ -40,11 +44,20 @@ impl Ink {
 pub struct Picture {
     pub width: usize,
     lines: Vec<Vec<(char, Ink)>>,
+    /// Only SVG can show these.
+    arrows: Vec<[Spot; 2]>,
+}
+
+/// A line, and a column in it.
+pub type Spot = (usize, usize);
+
+pub fn digits(number: impl ToString) -> usize {
+    number.to_string().len()
 }
 
 impl Picture {
     pub fn new(width: usize) -> Self {
-        Self { width, lines: Vec::new() }
+        Self { width, lines: Vec::new(), arrows: Vec::new() }
     }
 
     /// Starts a new line.
@@ -65,6 +78,15 @@ impl Picture {
             line.push(('…', Ink::Faint));
         }
         self
+    }
+
+    /// Where the latest line ends.
+    pub fn here(&self) -> Spot {
+        (self.lines.len() - 1, self.lines.last().map_or(0, Vec::len))
+    }
+
+    pub fn arrow(&mut self, from: Spot, to: Spot) {
+        self.arrows.push([from, to]);
     }
 
     /// Adds a paragraph, wrapped at spaces.
@@ -151,6 +173,7 @@ impl Picture {
                 }
                 let look = match ink {
                     Ink::Faint => r##" fill="#59636e""##,
+                    Ink::Ghost => r##" fill="#c3c8ce""##,
                     Ink::Strong | Ink::Gold => r#" font-weight="bold""#,
                     _ => "",
                 };
@@ -172,6 +195,18 @@ impl Picture {
                     x += CELL * (words.chars().count() + 2);
                 }
             }
+        }
+        for [(from_row, from), (to_row, to)] in &self.arrows {
+            let ([x1, x2], [y1, y2]) = (
+                [from, to].map(|at| MARGIN + CELL * at + 2),
+                [from_row, to_row].map(|at| MARGIN + LINE * at + 11),
+            );
+            let (middle, base) = ((x1 + x2) / 2, x2 - 8);
+            let _ = writeln!(
+                shapes,
+                r##"<path d="M{x1} {y1}C{middle} {y1} {middle} {y2} {base} {y2}" fill="none" stroke="#0969da" stroke-width="1.5"/>"##
+            );
+            let _ = writeln!(shapes, r##"<path d="M{x2} {y2}l-8 -4v8z" fill="#0969da"/>"##);
         }
         let (width, height) = (2 * MARGIN + CELL * columns, 2 * MARGIN + LINE * self.lines.len());
         format!(

@@ -1,0 +1,57 @@
+//! A task's output: a line of numbers.
+
+use std::io::{self, Write};
+
+/// Writes one line of numbers with single spaces between them.
+pub fn write_line(out: &mut impl Write, numbers: impl IntoIterator<Item = u64>) -> io::Result<()> {
+    const FULL: usize = 1 << 16;
+    let (mut line, mut len) = (vec![0; FULL + 32], 0);
+    for number in numbers {
+        if len >= FULL {
+            out.write_all(&line[..std::mem::take(&mut len)])?;
+        }
+        len += if (1..100_000_000).contains(&number) {
+            // Storing all eight places, whatever the length, needs no branch on that.
+            let (digits, count) = short_digits(number);
+            line[len..][..8].copy_from_slice(&digits);
+            count
+        } else {
+            let mut digits = itoa::Buffer::new();
+            let digits = digits.format(number).as_bytes();
+            line[len..][..digits.len()].copy_from_slice(digits);
+            digits.len()
+        };
+        (line[len], len) = (b' ', len + 1);
+    }
+    line[len.saturating_sub(1)] = b'\n';
+    out.write_all(&line[..len.max(1)])
+}
+
+/// The digits of a number from 1 to 10⁸ − 1, and how many there are.
+fn short_digits(number: u64) -> ([u8; 8], usize) {
+    // Split it into two fours, each four into two pairs, and each pair into two digits, all in one
+    // word. The multiplications and shifts divide by 100 and by 10, exactly for such small values.
+    let fours = (number / 10_000) | (number % 10_000) << 32;
+    let hundreds = (fours * 5243) >> 19 & 0x0000_007f_0000_007f;
+    let pairs = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
+    let digits = tens | (pairs - 10 * tens) << 8;
+    let zeros = digits.trailing_zeros() / 8;
+    (((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn lines_match_the_standard_formatting() {
+        let edges = (0..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power)]);
+        let numbers: Vec<u64> =
+            (0..10_000).map(|four| four * 10_001).chain(0..20_000).chain(edges).collect();
+        for numbers in [&numbers[..], &[]] {
+            let mut line = Vec::new();
+            super::write_line(&mut line, numbers.iter().copied()).unwrap();
+            let words: Vec<String> = numbers.iter().map(u64::to_string).collect();
+            assert!(line == (words.join(" ") + "\n").as_bytes());
+        }
+    }
+}
