@@ -1,9 +1,10 @@
-"""The order of a mix and of a shuffle, as docs/mix.md specifies them, in plain Python."""
+"""The orders that docs/order.md specifies, in plain Python."""
 
 from fractions import Fraction
-from math import ceil, gcd, lcm
+from math import ceil, floor, gcd, lcm
 
 MASK = 2**64 - 1
+HALF = Fraction(1, 2)
 
 
 def whole(weights):
@@ -21,26 +22,81 @@ def reduced(weights):
     return [weight // gcd(*weights) for weight in weights]
 
 
-def counts(weights, turns):
-    trees = [(weight, i, None) for i, weight in enumerate(whole(weights)) if weight]
+def counts(weights, turns, part=None):
+    """`part(first, second, t)` is the first child's part of `t` turns, given each one's sources."""
+    weights = whole(weights)
+
+    def weight(sources):
+        return sum(weights[i] for i in sources)
+
+    def plain(first, second, t):
+        return floor(Fraction(t * weight(first), weight(first + second)) + HALF)
+
+    trees = [([i], None) for i in range(len(weights)) if weights[i]]
     while len(trees) > 1:
-        trees.sort(key=lambda tree: tree[0])
-        a, b = sorted(trees[:2], key=lambda tree: tree[1])
-        trees = [*trees[2:], (a[0] + b[0], a[1], (a, b))]
+        trees.sort(key=lambda tree: weight(tree[0]))
+        a, b = sorted(trees[:2], key=lambda tree: min(tree[0]))
+        trees = [*trees[2:], (a[0] + b[0], (a, b))]
     result, pending = [0] * len(weights), [(trees[0], turns)]
     while pending:
-        (weight, source, children), t = pending.pop()
+        (sources, children), t = pending.pop()
         if children:
-            first = (2 * t * children[0][0] + weight) // (2 * weight)
+            first = (part or plain)(children[0][0], children[1][0], t)
             pending += [(children[0], first), (children[1], t - first)]
         else:
-            result[source] = t
+            result[sources[0]] = t
     return result
 
 
-def turn(weights, n):
-    pairs = enumerate(zip(counts(weights, n), counts(weights, n + 1), strict=True))
+def turn(weights, n, part=None):
+    pairs = enumerate(zip(counts(weights, n, part), counts(weights, n + 1, part), strict=True))
     return next((source, before) for source, (before, after) in pairs if after > before)
+
+
+def draining(weights, start, left):
+    """The `part` of a phase that drains from the turn `start`, with so many items `left`."""
+    had = counts(weights, start)
+    most = [count + more for count, more in zip(had, left, strict=True)]
+
+    def ideal(sources, clock):
+        return sum(min(weights[i] * clock, most[i]) for i in sources)
+
+    def part(first, second, t):
+        # Between the clocks at which sources end, everything is linear.
+        ends = sorted({0, *(Fraction(most[i], weights[i]) for i in first + second)})
+        low = max(end for end in ends if ideal(first + second, end) <= t)
+        rate = sum(weights[i] for i in first + second if weights[i] * low < most[i])
+        clock = low + Fraction(t - ideal(first + second, low), rate or 1)
+        rounded = floor(ideal(first, clock) + HALF)
+        return min(max(rounded, sum(had[i] for i in first)), t - sum(had[i] for i in second))
+
+    return part
+
+
+def drain(phases, limits):
+    """The source of every turn. `phases` maps each first turn to a weight for every source."""
+    left, order = list(limits), []
+    while True:
+        n = len(order)
+        if n in phases:
+            weights, part = [w * (more > 0) for w, more in zip(phases[n], left, strict=True)], None
+        if not any(weight and more for weight, more in zip(weights, left, strict=True)):
+            return order
+        if not part and not left[turn(weights, n)[0]]:
+            part = draining(weights, n, left)
+        order.append(turn(weights, n, part)[0])
+        left[order[-1]] -= 1
+
+
+def ramp(start, stop, first, last, steps):
+    first, last, steps = whole(first), whole(last), min(steps, stop - start)
+    total = lcm(sum(first), sum(last))
+    total = total if 2 * steps * total <= MASK else 2**44
+    ends = [[ceil(Fraction(w * total, sum(weights))) for w in weights] for weights in (first, last)]
+    for j in range(steps):
+        blend = [(2 * (steps - j) - 1) * a + (2 * j + 1) * b for a, b in zip(*ends, strict=True)]
+        yield start + j * (stop - start) // steps, reduced(blend)
+    yield stop, last
 
 
 def splitmix(x):
@@ -50,9 +106,7 @@ def splitmix(x):
     return x ^ x >> 31
 
 
-def shuffled(position, size, seed, source):
-    epoch, item = divmod(position, size)
-    key = splitmix(splitmix(splitmix(seed) ^ source) ^ epoch)
+def permute(key, size, item):
     bits = max(3, ((size - 1).bit_length() + 1) // 2)
     while True:
         high, low = divmod(item, 2**bits)
@@ -61,3 +115,15 @@ def shuffled(position, size, seed, source):
         item = high << bits | low
         if item < size:
             return item
+
+
+def shuffled(position, size, seed, source, block=None):
+    epoch, place = divmod(position, size)
+    key = splitmix(splitmix(splitmix(seed) ^ source) ^ epoch)
+    if block is None:
+        return permute(key, size, place)
+    runs = [range(size)[first : first + block] for first in range(0, size, block)]
+    items = [item for j in range(len(runs)) for item in runs[permute(splitmix(key), len(runs), j)]]
+    number, place = divmod(place, 8 * block)
+    window = items[8 * block * number :][: 8 * block]
+    return window[permute(splitmix(splitmix(key) ^ number), len(window), place)]

@@ -7,8 +7,9 @@
 //! |---|---|
 //! | Who takes turn `n`, among workers of different speeds or weights? | [`Schedule`] |
 //! | The same, keeping every source within two turns of its share? | [`Mix`] |
+//! | Which item of which data set does that turn read, with epochs and a shuffle? | [`Plan`] |
 //! | Who leaves a rotating, decaying queue next? | [`Queue`] |
-//! | Which text has these sorted rotations? | [`bwt`] |
+//! | Which text has these sorted rotations, and which sequences are in this index? | [`bwt`] |
 //!
 //! ```
 //! use rondel::{Mix, Turn, Weights};
@@ -24,7 +25,7 @@
 //! # Features
 //!
 //! - `encode` (default): the forward Burrows–Wheeler transform. It needs a C compiler.
-//! - `serde`: saving and loading a [`Mix`].
+//! - `serde`: saving and loading a [`Mix`] or a [`Plan`].
 
 pub mod bwt;
 pub mod mix;
@@ -35,6 +36,7 @@ pub mod schedule;
 pub mod weights;
 
 pub use mix::Mix;
+pub use mix::plan::Plan;
 pub use number::Number;
 pub use queue::Queue;
 pub use schedule::{Rule, Schedule};

@@ -156,7 +156,7 @@ fn sum_fits(mut weights: impl Iterator<Item = u64>) -> bool {
 }
 
 /// Divides by the common divisor. At least one weight must be positive.
-fn reduced(mut weights: Vec<u64>) -> Vec<u64> {
+pub(crate) fn reduced(mut weights: Vec<u64>) -> Vec<u64> {
     let gcd = |gcd: u64, weight| if gcd == 1 { 1 } else { gcd.gcd(weight) };
     let divisor = weights.iter().fold(0, gcd);
     weights.iter_mut().for_each(|weight| *weight /= divisor);

@@ -25,7 +25,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod batch;
 mod node;
+mod phase;
+pub mod plan;
+mod ramp;
 #[cfg(feature = "serde")]
 mod saved;
 mod shuffle;
@@ -37,11 +41,11 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::weights::MAX_SOURCES;
 use crate::{Turn, Weights};
-pub use shuffle::shuffled;
-use tree::Tree;
+use phase::Phase;
+pub use shuffle::{block_of, shuffled};
 
 const MAX_PHASES: usize = 100_000;
-/// The most sources in all phases together. Each takes 80 bytes.
+/// The most sources in all phases together. Each takes 84 bytes.
 const MAX_WEIGHTS: usize = 100_000_000;
 
 /// Why a mix cannot be built, or a question about it answered.
@@ -80,6 +84,21 @@ pub enum Error {
         /// Its length.
         len: usize,
     },
+    /// A ramp runs backwards, or has no steps.
+    #[error(
+        "a ramp from turn {start} to {stop} has {steps} steps; expected it to run forwards, in at least one"
+    )]
+    Ramp {
+        /// Its first turn.
+        start: u64,
+        /// The turn after its last.
+        stop: u64,
+        /// Its phases.
+        steps: u64,
+    },
+    /// Phases are to be taken from a mix that this one did not come from.
+    #[error("the earlier mix has other sources")]
+    OtherSources,
 }
 
 /// An order of 2⁶⁴ turns among named sources, whose weights may change along the way.
@@ -88,25 +107,6 @@ pub struct Mix {
     names: Arc<Vec<String>>,
     /// In order of their starts, the first at turn 0 and the last with every source.
     phases: Vec<Arc<Phase>>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-struct Phase {
-    start: u64,
-    weights: Vec<u64>,
-    tree: Tree,
-    /// What to add, wrapping, to a source's position in the tree to get its true one.
-    shifts: Vec<u64>,
-}
-
-impl Phase {
-    fn counts(&self, turns: u64, sources: usize) -> Vec<u64> {
-        let mut counts = self.shifts.clone();
-        counts.resize(sources, 0);
-        self.tree
-            .counts(turns, |source, count| counts[source] = counts[source].wrapping_add(count));
-        counts
-    }
 }
 
 impl Mix {
@@ -207,13 +207,12 @@ impl Mix {
 
     /// Appends a phase that starts after the last, and has at least its sources.
     fn push(&mut self, start: u64, weights: Vec<u64>) {
-        let (tree, sources) = (Tree::new(&weights), weights.len());
-        let mut shifts = match self.phases.last() {
-            Some(previous) => previous.counts(start, sources),
-            None => vec![0; sources],
-        };
-        tree.counts(start, |source, count| shifts[source] = shifts[source].wrapping_sub(count));
-        self.phases.push(Arc::new(Phase { start, weights, tree, shifts }));
+        let sources = weights.len();
+        let counts = self
+            .phases
+            .last()
+            .map_or_else(|| vec![0; sources], |previous| previous.counts(start, sources));
+        self.phases.push(Arc::new(Phase::new(start, weights, counts)));
     }
 
     /// The name of every source, in index order. O(1).
@@ -234,7 +233,7 @@ impl Mix {
     /// Who takes the given turn. O(d), after a binary search of the phases.
     pub fn turn(&self, turn: u64) -> Turn {
         let phase = &self.phases_from(turn)[0];
-        let (source, position) = phase.tree.turn(turn);
+        let (source, position) = phase.tree.turn(&phase.tree, turn);
         Turn { source, position: position.wrapping_add(phase.shifts[source]) }
     }
 
@@ -289,11 +288,39 @@ impl Mix {
     pub fn until_exhausted(&self, sizes: &[u64]) -> Result<Option<u64>, Error> {
         check_len("sizes", sizes.len(), self.names.len())?;
         let fits = |turns| self.counts(turns).iter().zip(sizes).all(|(count, size)| count <= size);
-        let bits = (0..u64::BITS).rev().map(|bit| 1 << bit);
-        let turns = bits.fold(0, |turns, bit| if fits(turns | bit) { turns | bit } else { turns });
+        let turns = last_where(0, u64::MAX, fits);
         let Turn { source, position } = self.turn(turns);
         Ok((position >= sizes[source]).then_some(turns))
     }
+
+    /// How many turns it takes until each source that ever has a weight has given as many as `sizes`
+    /// says it has. `None` if 2⁶⁴ − 1 are not enough. O(k) for each phase, and O(64 k).
+    ///
+    /// Fails unless there is a size for each source.
+    pub fn until_covered(&self, sizes: &[u64]) -> Result<Option<u64>, Error> {
+        check_len("sizes", sizes.len(), self.names.len())?;
+        let mut wanted = vec![0; sizes.len()];
+        for (source, _) in self
+            .phases()
+            .flat_map(|(_, weights)| weights.iter().enumerate())
+            .filter(|&(_, &weight)| weight > 0)
+        {
+            wanted[source] = sizes[source];
+        }
+        let is_short =
+            |turns| self.counts(turns).iter().zip(&wanted).any(|(count, size)| count < size);
+        Ok(if is_short(0) { last_where(0, u64::MAX, is_short).checked_add(1) } else { Some(0) })
+    }
+}
+
+/// The last number from `low` to `high` that passes a test, which `low` passes and which, once
+/// failed, fails for good.
+fn last_where(mut low: u64, mut high: u64, passes: impl Fn(u64) -> bool) -> u64 {
+    while low < high {
+        let middle = high - (high - low) / 2;
+        if passes(middle) { low = middle } else { high = middle - 1 }
+    }
+    low
 }
 
 fn check_len(what: &'static str, given: usize, sources: usize) -> Result<(), Error> {

@@ -10,8 +10,13 @@
 
 use std::hint::select_unpredictable;
 
+use super::batch::PackedTurn;
+
 /// From this many turns on, `spread` is worth the divisions that it begins with (`bench/run mix`).
 const SPREAD: usize = 128;
+
+/// In place of a node.
+pub(super) const NONE: u32 = u32::MAX;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Node {
@@ -20,6 +25,8 @@ pub(super) struct Node {
     half: u128,
     weights: [u64; 2],
     pub children: [u32; 2],
+    /// `NONE` for the root.
+    pub parent: u32,
 }
 
 /// `top / bottom`, which is below 1, rounded up to 128 binary places.
@@ -31,7 +38,7 @@ fn fraction(top: u64, bottom: u64) -> u128 {
 impl Node {
     pub fn new(children: [u32; 2], [a, b]: [u64; 2]) -> Self {
         let (share, half) = (fraction(a, a + b), fraction((a + b) / 2, a + b));
-        Self { share, half, weights: [a, b], children }
+        Self { share, half, weights: [a, b], children, parent: NONE }
     }
 
     /// `fraction + turns · share`, as its whole part and its fraction.
@@ -57,7 +64,13 @@ impl Node {
 
     /// Writes the turns from `start` on to `order`. `turns` has the first child's `firsts`
     /// and then the second child's.
-    pub fn interleave(&self, start: u64, turns: &[u32], firsts: usize, order: &mut [u32]) {
+    pub fn interleave(
+        &self,
+        start: u64,
+        turns: &[PackedTurn],
+        firsts: usize,
+        order: &mut [PackedTurn],
+    ) {
         let (taken, mut fraction) = self.advance(self.half, start);
         if order.len() >= SPREAD {
             let ([a, b], w) = (self.weights, self.weights[0] + self.weights[1]);
@@ -79,10 +92,10 @@ impl Node {
 
 /// Puts `turns[i]` at `order[⌊(first + i · step) / bottom⌋]`.
 #[inline(never)]
-fn spread(turns: &[u32], first: u64, step: u64, bottom: u64, order: &mut [u32]) {
+fn spread(turns: &[PackedTurn], first: u64, step: u64, bottom: u64, order: &mut [PackedTurn]) {
     let divide = |top: u64| ((top / bottom) as usize, fraction(top % bottom, bottom));
     let ((mut at, mut rest), step) = (divide(first), divide(step));
-    let mut put = |&turn: &u32| {
+    let mut put = |&turn: &PackedTurn| {
         order[at] = turn;
         let carry;
         (rest, carry) = rest.overflowing_add(step.1);

@@ -1,10 +1,11 @@
-//! The stored form of a mix. Every later release must read what this one writes.
+//! The stored forms of a mix and of a plan. Every later release must read what this one writes.
 
 use std::sync::Arc;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::plan::{Limits, Options, Plan};
 use super::{Mix, check_len, check_size};
 
 const VERSION: u64 = 1;
@@ -50,7 +51,7 @@ fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::E
     match u64::deserialize(deserializer)? {
         VERSION => Ok(VERSION),
         other => Err(D::Error::custom(format!(
-            "the mix has format version {other}, but this release reads version {VERSION}"
+            "found format version {other}, but this release reads version {VERSION}"
         ))),
     }
 }
@@ -101,5 +102,74 @@ impl Serialize for Mix {
 impl<'de> Deserialize<'de> for Mix {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Saved::deserialize(deserializer)?.load().map_err(D::Error::custom)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a saved plan")]
+struct SavedPlan {
+    #[serde(deserialize_with = "known_version")]
+    version: u64,
+    mix: Mix,
+    sizes: Vec<Digits>,
+    // Naming the default reader makes a missing field an error, where it would be `None`.
+    /// `None` to repeat.
+    #[serde(deserialize_with = "Option::deserialize")]
+    limits: Option<Vec<Digits>>,
+    drain: bool,
+    #[serde(deserialize_with = "Option::deserialize")]
+    seed: Option<Digits>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    block: Option<Digits>,
+    /// It may be 2⁶⁴.
+    #[serde(deserialize_with = "Option::deserialize")]
+    length: Option<String>,
+}
+
+/// Writes the versioned form that the `rondel` command and the Python package share.
+impl Serialize for Plan {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (options, digits) =
+            (self.options(), |numbers: &[u64]| numbers.iter().copied().map(Digits).collect());
+        let saved = SavedPlan {
+            version: VERSION,
+            mix: self.mix().clone(),
+            sizes: digits(self.sizes()),
+            limits: if let Limits::Items(limits) = &options.limits {
+                Some(digits(limits))
+            } else {
+                None
+            },
+            drain: options.drain,
+            seed: options.seed.map(Digits),
+            block: options.block.map(|block| Digits(block.get())),
+            length: options.length.map(|length| length.to_string()),
+        };
+        saved.serialize(serializer)
+    }
+}
+
+/// Fails on an unknown version, and on anything that no plan would have written.
+impl<'de> Deserialize<'de> for Plan {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (saved, numbers) = (SavedPlan::deserialize(deserializer)?, |all: Vec<Digits>| {
+            all.iter().map(|digits| digits.0).collect()
+        });
+        let options = Options {
+            length: saved
+                .length
+                .map(|length| length.parse())
+                .transpose()
+                .map_err(|_| D::Error::custom("the length is not a whole number"))?,
+            limits: saved.limits.map_or(Limits::Repeat, |limits| Limits::Items(numbers(limits))),
+            drain: saved.drain,
+            seed: saved.seed.map(|seed| seed.0),
+            block: saved
+                .block
+                .map(|block| block.0.try_into())
+                .transpose()
+                .map_err(|_| D::Error::custom("the block is 0"))?,
+        };
+        Self::new(saved.mix, numbers(saved.sizes), options).map_err(D::Error::custom)
     }
 }

@@ -3,6 +3,9 @@
 /// Rounds of the Feistel network. Narrow halves need this many to spread evenly.
 const ROUNDS: u64 = 12;
 
+/// The runs whose items are mixed together in a block shuffle.
+const WINDOW: u64 = 8;
+
 /// Which of a source's `size` items to read at `position`. `None` if `size` is 0.
 ///
 /// Positions `e · size..(e + 1) · size` are epoch `e`, and visit each item once, in an
@@ -15,24 +18,164 @@ const ROUNDS: u64 = 12;
 /// ```
 pub fn shuffled(position: u64, size: u64, seed: u64, source: usize) -> Option<u64> {
     let epoch = position.checked_div(size)?;
-    let key = hash(hash(hash(seed) ^ source as u64) ^ epoch);
-    let bits = (u64::BITS - (size - 1).leading_zeros()).div_ceil(2).max(3);
-    let mask = (1 << bits) - 1;
+    Some(Shuffle::new(epoch_key(source_key(seed, source), epoch), size, None).item(position % size))
+}
 
-    // The network permutes `0..4^bits`. Following it until it lands below `size` again
-    // permutes `0..size`, and must end because the start is on the same cycle.
-    let mut item = position % size;
-    loop {
-        let round = |(high, low), round| (low, high ^ (hash(key ^ (round << 32) ^ low) & mask));
-        let (high, low) = (0..ROUNDS).fold((item >> bits, item & mask), round);
-        item = (high << bits) | low;
-        if item < size {
-            return Some(item);
+/// Which block of a step's turns goes to `rank`, of `ranks`. `None` unless `rank` is below that.
+///
+/// A mix is periodic, so a rank that always took the same block might never see some source. The
+/// blocks are therefore rotated by a hash of `first`, the step's first turn.
+pub fn block_of(rank: u64, ranks: u64, first: u64) -> Option<u64> {
+    let rotated = u128::from(rank) + u128::from(shuffled(0, ranks, first, 0)?);
+    (rank < ranks).then(|| (rotated % u128::from(ranks)) as u64)
+}
+
+pub(super) fn source_key(seed: u64, source: usize) -> u64 {
+    hash(hash(seed) ^ source as u64)
+}
+
+#[inline]
+pub(super) fn epoch_key(source_key: u64, epoch: u64) -> u64 {
+    hash(source_key ^ epoch)
+}
+
+/// The order of one epoch.
+pub(super) struct Shuffle {
+    key: u64,
+    size: u64,
+    block: Option<u64>,
+}
+
+impl Shuffle {
+    pub fn new(key: u64, size: u64, block: Option<u64>) -> Self {
+        Self { key, size, block }
+    }
+
+    /// The item at a place in the epoch.
+    pub fn item(&self, place: u64) -> u64 {
+        let Some(block) = self.block else {
+            return Permutation::new(self.key, self.size).apply(place);
+        };
+        // Imagine the runs laid end to end in their new order. The window chooses a spot in that.
+        let (first, window) = self.window(place, block);
+        let spot = first + window.apply(place - first);
+        // Pad the short run to a whole one, and every run starts at a multiple of `block`.
+        let (runs, short, padding) = self.runs(block);
+        let padded = u128::from(spot) + if spot >= short { padding.into() } else { 0 };
+        runs.apply((padded / u128::from(block)) as u64) * block
+            + (padded % u128::from(block)) as u64
+    }
+
+    /// The place of an item: each step of [`item`](Self::item) undone.
+    pub fn place(&self, item: u64) -> u64 {
+        let Some(block) = self.block else {
+            return Permutation::new(self.key, self.size).undo(item);
+        };
+        let (runs, short, padding) = self.runs(block);
+        let padded =
+            u128::from(runs.undo(item / block)) * u128::from(block) + u128::from(item % block);
+        let spot = (padded - if padded >= short.into() { padding.into() } else { 0 }) as u64;
+        let (first, window) = self.window(spot, block);
+        first + window.undo(spot - first)
+    }
+
+    /// The order of the runs, the spot after the last run's items, and how many it lacks.
+    fn runs(&self, block: u64) -> (Permutation, u64, u64) {
+        let count = self.size.div_ceil(block);
+        let (runs, last) =
+            (Permutation::new(hash(self.key), count), self.size - (count - 1) * block);
+        (runs, runs.undo(count - 1) * block + last, block - last)
+    }
+
+    /// The first place of the window that has `place`, and the order within that window.
+    fn window(&self, place: u64, block: u64) -> (u64, Permutation) {
+        let len = block.saturating_mul(WINDOW);
+        let (number, first) = (place / len, place - place % len);
+        (first, Permutation::new(hash(hash(self.key) ^ number), len.min(self.size - first)))
+    }
+}
+
+/// A permutation of `0..size`.
+///
+/// A Feistel network permutes `0..4^bits`. Following it until it lands below `size` again permutes
+/// `0..size`, and must end because the start is on the same cycle.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Permutation {
+    key: u64,
+    size: u64,
+    bits: u32,
+}
+
+impl Permutation {
+    #[inline]
+    pub fn new(key: u64, size: u64) -> Self {
+        Self { key, size, bits: (u64::BITS - (size - 1).leading_zeros()).div_ceil(2).max(3) }
+    }
+
+    /// What a round adds to one half, given the other.
+    #[inline(always)]
+    fn noise(&self, round: u64, half: u64) -> u64 {
+        hash(self.key ^ (round << 32) ^ half) & ((1 << self.bits) - 1)
+    }
+
+    fn halves(&self, number: u64) -> (u64, u64) {
+        (number >> self.bits, number & ((1 << self.bits) - 1))
+    }
+
+    fn walk(&self, start: u64, pass: impl Fn((u64, u64)) -> (u64, u64)) -> u64 {
+        let mut number = start;
+        loop {
+            let (high, low) = pass(self.halves(number));
+            number = (high << self.bits) | low;
+            if number < self.size {
+                return number;
+            }
+        }
+    }
+
+    fn apply(&self, place: u64) -> u64 {
+        self.walk(place, |halves| {
+            (0..ROUNDS).fold(halves, |(high, low), round| (low, high ^ self.noise(round, low)))
+        })
+    }
+
+    fn undo(&self, item: u64) -> u64 {
+        self.walk(item, |halves| {
+            (0..ROUNDS).rfold(halves, |(high, low), round| (low ^ self.noise(round, high), high))
+        })
+    }
+
+    /// Replaces each number by its image under its own permutation.
+    ///
+    /// One number's rounds each wait for the last. So all take a pass together, a round at a time,
+    /// and then those that have not yet landed take another.
+    pub fn apply_each(permutations: impl Iterator<Item = Self>, numbers: &mut [u64]) {
+        let mut pending: Vec<(Self, usize)> = permutations.zip(0..numbers.len()).collect();
+        let mut halves = Vec::with_capacity(pending.len());
+        while !pending.is_empty() {
+            halves.clear();
+            halves.extend(pending.iter().map(|(permutation, at)| permutation.halves(numbers[*at])));
+            for round in (0..ROUNDS).step_by(2) {
+                for ((permutation, _), (high, low)) in pending.iter().zip(&mut halves) {
+                    // Two rounds swap the halves back.
+                    *high ^= permutation.noise(round, *low);
+                    *low ^= permutation.noise(round + 1, *high);
+                }
+            }
+            let mut kept = 0;
+            for (index, &(high, low)) in halves.iter().enumerate() {
+                let (permutation, at) = pending[index];
+                numbers[at] = (high << permutation.bits) | low;
+                pending[kept] = (permutation, at);
+                kept += usize::from(numbers[at] >= permutation.size);
+            }
+            pending.truncate(kept);
         }
     }
 }
 
 /// One step of SplitMix64.
+#[inline(always)]
 fn hash(x: u64) -> u64 {
     let x = x.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);

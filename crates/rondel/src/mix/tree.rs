@@ -2,19 +2,32 @@
 
 use std::hint::select_unpredictable;
 
-use super::node::Node;
+use super::node::{NONE, Node};
 
 /// A child with this bit set is a source, and any other is a node.
 const SOURCE: u32 = 1 << 31;
 
-/// Turns that are put in order together. Larger blocks visit each node less often, and
-/// smaller ones stay in the cache (`bench/run mix`).
-const BLOCK: usize = 1 << 15;
-
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Tree {
-    nodes: Vec<Node>,
-    root: u32,
+    /// Each comes after its children.
+    pub nodes: Vec<Node>,
+    pub root: u32,
+    /// The node above each source, or `NONE`.
+    parents: Vec<u32>,
+}
+
+/// A rule for sharing each node's turns between its children.
+pub(super) trait Split {
+    /// The first child's part of a node's first `turns` turns, and whether it takes the next one.
+    fn split(&self, node: usize, turns: u64) -> (u64, bool);
+}
+
+/// The plain rule, by weight.
+impl Split for Tree {
+    #[inline(always)]
+    fn split(&self, node: usize, turns: u64) -> (u64, bool) {
+        self.nodes[node].split(turns)
+    }
 }
 
 impl Tree {
@@ -34,7 +47,7 @@ impl Tree {
         // Merged subtrees come out no lighter than the last, so two queues replace a heap.
         let merges = sources.len() - 1;
         let (mut merged, mut nodes) = (Vec::with_capacity(merges), Vec::with_capacity(merges));
-        let (mut next_source, mut next_merged) = (0, 0);
+        let (mut next_source, mut next_merged, mut parents) = (0, 0, vec![NONE; weights.len()]);
         for id in 0..merges as u32 {
             let mut pair = [(); 2].map(|()| {
                 let weight = |queue: &[Subtree], at| {
@@ -50,23 +63,28 @@ impl Tree {
                 queue[*next - 1]
             });
             pair.sort_by_key(|tree| tree.lowest);
+            for child in pair {
+                let node = nodes.get_mut(child.id as usize).map(|node: &mut Node| &mut node.parent);
+                *node.unwrap_or_else(|| &mut parents[(child.id ^ SOURCE) as usize]) = id;
+            }
             let weight = pair[0].weight + pair[1].weight;
             nodes.push(Node::new(pair.map(|tree| tree.id), pair.map(|tree| tree.weight)));
             merged.push(Subtree { weight, lowest: pair[0].lowest, id });
         }
-        Self { nodes, root: merged.last().unwrap_or(&sources[0]).id }
+        Self { nodes, root: merged.last().unwrap_or(&sources[0]).id, parents }
     }
 
     /// The source and position of a turn.
     #[inline]
-    pub fn turn(&self, turn: u64) -> (usize, u64) {
-        self.descend(self.root, turn)
+    pub fn turn(&self, rule: &impl Split, turn: u64) -> (usize, u64) {
+        self.descend(rule, self.root, turn)
     }
 
+    /// The same, for a turn of the subtree `id`.
     #[inline]
-    fn descend(&self, mut id: u32, mut turn: u64) -> (usize, u64) {
+    pub fn descend(&self, rule: &impl Split, mut id: u32, mut turn: u64) -> (usize, u64) {
         while let Some(node) = self.nodes.get(id as usize) {
-            let (taken, first) = node.split(turn);
+            let (taken, first) = rule.split(id as usize, turn);
             id = select_unpredictable(first, node.children[0], node.children[1]);
             turn = select_unpredictable(first, taken, turn - taken);
         }
@@ -74,11 +92,11 @@ impl Tree {
     }
 
     /// Reports each source's part of the first `turns` turns, unless its weight is 0.
-    pub fn counts(&self, turns: u64, mut report: impl FnMut(usize, u64)) {
+    pub fn counts(&self, rule: &impl Split, turns: u64, mut report: impl FnMut(usize, u64)) {
         let mut pending = vec![(self.root, turns)];
         while let Some((id, turns)) = pending.pop() {
             if let Some(node) = self.nodes.get(id as usize) {
-                let (taken, _) = node.split(turns);
+                let (taken, _) = rule.split(id as usize, turns);
                 pending.extend([(node.children[0], taken), (node.children[1], turns - taken)]);
             } else {
                 report((id ^ SOURCE) as usize, turns);
@@ -86,51 +104,34 @@ impl Tree {
         }
     }
 
-    /// Writes the turns from `start` on, adding each source's shift to its positions.
-    pub fn fill(&self, start: u64, shifts: &[u64], sources: &mut [u32], positions: &mut [u64]) {
-        let (mut scratch, mut runs) = (vec![0; 2 * sources.len().min(BLOCK)], Vec::new());
-        let blocks = sources.chunks_mut(BLOCK).zip(positions.chunks_mut(BLOCK));
-        for (index, (sources, positions)) in blocks.enumerate() {
-            let (order, spare) = scratch[..2 * sources.len()].split_at_mut(sources.len());
-            self.order(self.root, start + (index * BLOCK) as u64, order, spare, &mut runs);
-            for (source, position) in &mut runs {
-                *position = position.wrapping_add(shifts[*source]);
-            }
-            for ((source, position), &turn) in sources.iter_mut().zip(positions).zip(&*order) {
-                let run = runs[turn as usize >> 16];
-                (*source, *position) = (run.0 as u32, run.1.wrapping_add((turn as u16).into()));
-            }
-            runs.clear();
-        }
+    /// One source's part of them, found along its own path.
+    pub fn count(&self, rule: &impl Split, source: usize, turns: u64) -> u64 {
+        self.part(
+            rule,
+            source as u32 | SOURCE,
+            self.parents.get(source).copied().unwrap_or(NONE),
+            turns,
+        )
     }
 
-    /// Fills `order` with the turns of subtree `id` from its turn `start` on. Each source
-    /// that takes any adds itself and its first position to `runs`. A turn is written as
-    /// that entry's index and an offset from that position, in 16 bits each.
-    fn order(
-        &self,
-        id: u32,
-        start: u64,
-        order: &mut [u32],
-        spare: &mut [u32],
-        runs: &mut Vec<(usize, u64)>,
-    ) {
-        match self.nodes.get(id as usize) {
-            _ if order.is_empty() => {}
-            Some(node) if order.len() > 1 => {
-                let (taken, firsts) = (node.split(start).0, node.firsts(start, order.len()));
-                let (children, scratch) = (spare.split_at_mut(firsts), order.split_at_mut(firsts));
-                self.order(node.children[0], taken, children.0, scratch.0, runs);
-                self.order(node.children[1], start - taken, children.1, scratch.1, runs);
-                node.interleave(start, spare, firsts, order);
-            }
-            _ => {
-                order
-                    .iter_mut()
-                    .zip((runs.len() as u32) << 16..)
-                    .for_each(|(turn, code)| *turn = code);
-                runs.push(self.descend(id, start));
-            }
+    fn part(&self, rule: &impl Split, id: u32, parent: u32, turns: u64) -> u64 {
+        let Some(node) = self.nodes.get(parent as usize) else {
+            return if id == self.root { turns } else { 0 };
+        };
+        let turns = self.part(rule, parent, node.parent, turns);
+        let (taken, _) = rule.split(parent as usize, turns);
+        if id == node.children[0] { taken } else { turns - taken }
+    }
+
+    /// Makes a value for each source, and joins those of each node's children, in the order of the nodes.
+    pub fn fold<T>(&self, leaf: impl Fn(usize) -> T, mut join: impl FnMut([T; 2]) -> T) {
+        let mut values: Vec<Option<T>> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let children = node.children.map(|id| match values.get_mut(id as usize) {
+                Some(value) => value.take().expect("a node has one parent"),
+                None => leaf((id ^ SOURCE) as usize),
+            });
+            values.push(Some(join(children)));
         }
     }
 }

@@ -4,12 +4,15 @@
 //! them. They are slow on purpose, and trust their input: give them only what the
 //! matching engine accepts, or they may panic.
 
+mod mixing;
+
 use std::collections::VecDeque;
 
 use num_bigint::BigUint;
 
 use crate::bwt::Form;
 use crate::{Rule, Turn};
+pub use mixing::{drain, epoch, mix, mix_source};
 
 /// [`Schedule::from_periods`](crate::Schedule::from_periods). O(k) a turn, for `k` sources.
 pub fn periods(periods: &[u64], rule: Rule) -> impl Iterator<Item = Turn> + use<> {
@@ -37,48 +40,6 @@ fn schedule(periods: Vec<(u64, u64)>, rule: Rule) -> impl Iterator<Item = Turn> 
         counts[source] += 1;
         Some(Turn { source, position: counts[source] - 1 })
     })
-}
-
-/// [`Mix`](crate::Mix), from each phase's first turn and whole weights. O(k²) a turn.
-pub fn mix<'a>(phases: &'a [(u64, &[u64])]) -> impl Iterator<Item = Turn> + use<'a> {
-    let mut counts = vec![0; phases.iter().map(|(_, weights)| weights.len()).max().unwrap_or(0)];
-    (0..=u64::MAX).map_while(move |turn| {
-        let (_, weights) = phases.iter().rfind(|&&(start, _)| start <= turn)?;
-        let source = mix_source(weights, turn);
-        counts[source] += 1;
-        Some(Turn { source, position: counts[source] - 1 })
-    })
-}
-
-/// The source that one phase of a [`Mix`](crate::Mix) gives a turn to. O(k²).
-pub fn mix_source(weights: &[u64], turn: u64) -> usize {
-    struct Tree {
-        weight: u64,
-        lowest_source: usize,
-        children: Vec<Tree>,
-    }
-    let leaf = |(lowest_source, &weight)| Tree { weight, lowest_source, children: Vec::new() };
-    let mut trees: Vec<Tree> = weights.iter().enumerate().map(leaf).collect();
-    trees.retain(|tree| tree.weight > 0);
-
-    // Join the two lightest trees, the earliest in the list on a tie, at the end of the
-    // list. The first child is the one that holds the lowest source.
-    while trees.len() > 1 {
-        trees.sort_by_key(|tree| tree.weight);
-        let mut children: Vec<Tree> = trees.drain(..2).collect();
-        children.sort_by_key(|child| child.lowest_source);
-        let weight = children[0].weight + children[1].weight;
-        trees.push(Tree { weight, lowest_source: children[0].lowest_source, children });
-    }
-
-    let (mut tree, mut turn) = (&trees[0], BigUint::from(turn));
-    while let [first, second] = &tree.children[..] {
-        let rounded =
-            |turns: BigUint| (turns * first.weight * 2u8 + tree.weight) / tree.weight / 2u8;
-        let (before, after) = (rounded(turn.clone()), rounded(&turn + 1u8));
-        (tree, turn) = if after > before { (first, before) } else { (second, turn - before) };
-    }
-    tree.lowest_source
 }
 
 /// [`Queue`](crate::Queue), with every item in its place. O(window) a round.
