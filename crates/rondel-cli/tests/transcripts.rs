@@ -72,6 +72,7 @@ pages! {
     explain: "tests/transcripts/explain.md",
     failures: "tests/transcripts/failures.md",
     indexes: "tests/transcripts/indexes.md",
+    plans: "tests/transcripts/plans.md",
     queries: "tests/transcripts/queries.md",
     tables: "tests/transcripts/tables.md",
     tasks: "tests/transcripts/tasks.md",

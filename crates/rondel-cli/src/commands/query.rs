@@ -2,14 +2,14 @@
 
 use std::io::{self, Write};
 
-use rondel::Turn;
+use rondel::{Number, Turn};
 
 use crate::output::report::{Cell, Format, Report};
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Query {
-    /// Count each source's part of the first N turns; N may be written 1e12 or 1_000
+    /// Count each source's part of the first N turns; N may be written 1e12, 5B or 1_000
     #[arg(long, value_name = "N", group = "query", value_parser = turn)]
     pub turns: Option<u64>,
     /// List who takes the turns from A up to, but not including, B
@@ -27,10 +27,25 @@ pub struct Stretch {
     end: u128,
 }
 
+impl Stretch {
+    pub fn last(self) -> u64 {
+        self.end.saturating_sub(1) as u64
+    }
+
+    pub fn turns(self) -> impl Iterator<Item = u64> {
+        (self.start.into()..self.end).map(|turn| turn as u64)
+    }
+}
+
 /// A further column of the counts: its title, and its cell for each source.
 pub type Column<'a> = (&'static str, &'a dyn Fn(usize) -> Cell);
 
 impl Query {
+    /// How many turns there must be to answer it.
+    pub fn reach(&self) -> Option<u128> {
+        self.turns.map(u128::from).or(self.list.map(|stretch| stretch.end))
+    }
+
     /// `rates` are in proportion to the shares that the sources should have.
     pub fn write_counts(
         &self,
@@ -51,7 +66,18 @@ impl Query {
         columns.extend(more);
 
         let titles: Vec<_> = columns.iter().map(|&(title, _)| title).collect();
-        let mut report = Report::new(out, self.format, &titles, names, turns)?;
+        let largest = |title: &str| {
+            let cells = more
+                .iter()
+                .filter(|column| column.0 == title)
+                .flat_map(|(_, cell)| (0..names.len()).map(cell));
+            cells
+                .filter_map(
+                    |cell| if let Cell::Number(number) = cell { Some(number) } else { None },
+                )
+                .fold(turns, u64::max)
+        };
+        let mut report = Report::new(out, self.format, &titles, names, largest)?;
         for source in 0..names.len() {
             report.row(&columns.iter().map(|(_, cell)| cell(source)).collect::<Vec<_>>())?;
         }
@@ -65,11 +91,13 @@ impl Query {
         stretch: Stretch,
         turns: impl Iterator<Item = Turn>,
     ) -> io::Result<()> {
-        let last = stretch.end.saturating_sub(1) as u64;
-        let mut report = Report::new(out, self.format, &["turn", "name", "position"], names, last)?;
-        for (number, turn) in (stretch.start.into()..stretch.end).zip(turns) {
+        let mut report =
+            Report::new(out, self.format, &["turn", "name", "position"], names, |_| {
+                stretch.last()
+            })?;
+        for (number, turn) in stretch.turns().zip(turns) {
             report.row(&[
-                Cell::Number(number as u64),
+                Cell::Number(number),
                 Cell::Name(turn.source),
                 Cell::Number(turn.position),
             ])?;
@@ -78,9 +106,12 @@ impl Query {
     }
 }
 
-/// A whole number such as `1000`, `1_000` or `1.5e9`.
+/// A whole number such as `1000`, `1_000`, `5M` or `1.5e9`.
 fn whole(text: &str) -> Option<u128> {
     let text = text.trim().replace('_', "");
+    if text.ends_with(char::is_alphabetic) {
+        return text.parse::<Number>().ok()?.to_u64().map(u128::from);
+    }
     let Some((mantissa, exponent)) = text.split_once(['e', 'E']) else {
         return text.parse().ok();
     };

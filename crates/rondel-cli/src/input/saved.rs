@@ -1,12 +1,19 @@
-//! A saved mix, even after an editor has added a byte-order mark or made it UTF-16.
+//! A saved mix or plan, even after an editor has added a byte-order mark or made it UTF-16.
 
+use std::collections::HashMap;
 use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
+use serde::de::IgnoredAny;
 
 use super::text::{Encodings, Text};
 
-pub fn read(bytes: impl Read + Send) -> Result<rondel::Mix> {
+pub enum Saved {
+    Mix(rondel::Mix),
+    Plan(rondel::Plan),
+}
+
+pub fn read(bytes: impl Read + Send) -> Result<Saved> {
     // Something else, which may be endless, is refused at its first character.
     let mut begun = false;
     let json = Text::new(bytes, Encodings::Unicode)?.read(String::new(), |block| {
@@ -18,5 +25,10 @@ pub fn read(bytes: impl Read + Send) -> Result<rondel::Mix> {
         begun |= !start.is_empty();
         Ok(())
     })?;
-    serde_json::from_str(&json).context("cannot load a mix")
+    let fields: HashMap<String, IgnoredAny> = serde_json::from_str(&json).unwrap_or_default();
+    if fields.contains_key("mix") {
+        serde_json::from_str(&json).map(Saved::Plan).context("cannot load a plan")
+    } else {
+        serde_json::from_str(&json).map(Saved::Mix).context("cannot load a mix")
+    }
 }

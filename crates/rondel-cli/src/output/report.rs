@@ -20,6 +20,7 @@ pub enum Cell {
     Name(usize),
     Number(u64),
     Share(f64),
+    Ratio(f64),
     Flag(bool),
     Empty,
 }
@@ -36,13 +37,13 @@ pub struct Report<'a, W> {
 }
 
 impl<'a, W: Write> Report<'a, W> {
-    /// Begins a report in which no number exceeds `largest`.
+    /// Begins a report in which no number under a title exceeds its `largest`.
     pub fn new(
         out: &'a mut W,
         format: Format,
         titles: &[&'static str],
         names: &[String],
-        largest: u64,
+        largest: impl Fn(&str) -> u64,
     ) -> io::Result<Self> {
         // One very long name should not push every row's numbers off the screen.
         let name_width = names
@@ -60,8 +61,8 @@ impl<'a, W: Write> Report<'a, W> {
         };
         let width = |title: &str| match title {
             "name" | "format" => name_width,
-            "share" | "target" => 8,
-            _ => title.len().max(largest.to_string().len()),
+            "share" | "target" | "epochs" => 8,
+            _ => title.len().max(largest(title).to_string().len()),
         };
         let columns: Vec<_> = titles.iter().map(|&title| (title, width(title))).collect();
         let heading = |&(title, width): &(&str, usize)| {
@@ -98,6 +99,8 @@ impl<'a, W: Write> Report<'a, W> {
                 }
                 (Cell::Number(number), _) => digits.format(number).into(),
                 (Cell::Share(share), _) => percent(share).into(),
+                (Cell::Ratio(ratio), Format::Table) => format!("{ratio:.3}").into(),
+                (Cell::Ratio(ratio), _) => ratio.to_string().into(),
                 (Cell::Flag(flag), _) => flag.to_string().into(),
                 (Cell::Empty, Format::Table) => "-".into(),
                 (Cell::Empty, Format::Csv) => "".into(),

@@ -55,13 +55,8 @@ pub struct Choice {
     #[arg(long, value_name = "FILE")]
     names: Option<PathBuf>,
     /// Read an .fmd slowly, without a table, if that needs more than this, such as 8G [default: what is free]
-    #[arg(long, value_name = "BYTES", value_parser = bytes)]
+    #[arg(long, value_name = "BYTES", value_parser = query::turn)]
     memory: Option<u64>,
-}
-
-fn bytes(text: &str) -> Result<u64, &'static str> {
-    let number = text.parse::<rondel::Number>().ok().and_then(|number| number.to_u64());
-    number.ok_or("expected a number of bytes, such as 500M or 8G")
 }
 
 /// The numbers in an item such as `7`, `100..200` or `100..`, of `len`. `None` if it is a name.

@@ -29,7 +29,7 @@ impl Info {
         let (format, numbers) = progress::show("reading", None, describe)?;
         let titles = ["format", "strings", "symbols", "runs", "A", "C", "G", "T", "N"];
         let largest = numbers.iter().flatten().copied().fold(0, u64::max);
-        let mut report = Report::new(out, self.format, &titles, &[format], largest)?;
+        let mut report = Report::new(out, self.format, &titles, &[format], |_| largest)?;
         let numbers = numbers.map(|number| number.map_or(Cell::Empty, Cell::Number));
         report.row(&[&[Cell::Name(0)], &numbers[..]].concat())?;
         Ok(report.finish()?)

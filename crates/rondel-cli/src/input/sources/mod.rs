@@ -30,7 +30,7 @@ use entries::Entries;
 /// The longest line, which is room for the most sources as JSON.
 const MAX_LINE: usize = 1 << 29;
 
-#[derive(Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Reading a file")]
 pub struct Options {
     /// The column of numbers: its title, or #2 for the second
@@ -54,6 +54,9 @@ pub struct Options {
     /// Where the numbers are in JSON or YAML, such as data.train_weights
     #[arg(long, value_name = "PATH", requires = "file")]
     pub key: Option<String>,
+    /// Whether a title such as "weight" is no reason to choose a column, as it is not for sizes.
+    #[arg(skip)]
+    pub ignore_titles: bool,
 }
 
 fn decimal() -> impl TypedValueParser<Value = Decimal> {
@@ -73,6 +76,8 @@ impl Options {
 pub enum Meaning {
     Weight,
     Period,
+    Size,
+    Epochs,
 }
 
 impl std::fmt::Display for Meaning {
@@ -80,6 +85,8 @@ impl std::fmt::Display for Meaning {
         formatter.write_str(match self {
             Self::Weight => "weight",
             Self::Period => "period",
+            Self::Size => "size",
+            Self::Epochs => "number of epochs",
         })
     }
 }
@@ -148,6 +155,16 @@ impl Sources {
 
     pub fn weights(&self) -> Result<Weights> {
         Ok(Weights::from_numbers(&self.numbers)?)
+    }
+
+    pub fn wholes(&self, meaning: Meaning) -> Result<Vec<u64>> {
+        let fault =
+            |index| anyhow!(self.entries.fault(index, meaning, "is not a whole number below 2^64"));
+        self.numbers
+            .iter()
+            .enumerate()
+            .map(|(index, number)| number.to_u64().ok_or_else(|| fault(index)))
+            .collect()
     }
 
     /// The periods, in whole units.

@@ -103,13 +103,19 @@ fn choose(entries: &Entries, options: &Options, meaning: Meaning) -> Result<Read
     match (point.sources(entries), comma.sources(entries)) {
         (Some(_), None) => Ok(point),
         (None, Some(_)) => Ok(comma),
+        // Sizes are whole, which may rule out one reading.
+        (Some(a), Some(b)) if meaning == Meaning::Size && are_whole(a) != are_whole(b) => {
+            Ok(if are_whole(a) { point } else { comma })
+        }
         (Some(with_point), Some(with_comma)) => {
             let mut pairs =
                 point.numbers.iter().zip(&comma.numbers).map(|(a, b)| (a.to_f64(), b.to_f64()));
             match pairs.clone().position(|(a, b)| a != b) {
                 // A mark in every number scales them all alike, which changes no proportion.
                 Some(at)
-                    if Weights::from_numbers(with_point) != Weights::from_numbers(with_comma) =>
+                    if meaning == Meaning::Size
+                        || Weights::from_numbers(with_point)
+                            != Weights::from_numbers(with_comma) =>
                 {
                     let (a, b) = pairs.nth(at).unwrap_or_default();
                     let reason = format!(
@@ -125,6 +131,10 @@ fn choose(entries: &Entries, options: &Options, meaning: Meaning) -> Result<Read
         }
         (None, None) => Err(unreadable(&comma, Decimal::Comma)),
     }
+}
+
+fn are_whole(numbers: &[Number]) -> bool {
+    numbers.iter().all(|number| number.to_u64().is_some())
 }
 
 /// Why an entry cannot be read with a decimal mark that serves those before it.

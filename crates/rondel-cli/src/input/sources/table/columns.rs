@@ -28,7 +28,7 @@ impl Columns {
         let find =
             |title: &Option<String>| title.as_deref().map(|title| table.find(title)).transpose();
         let (numbers, names) = (find(&options.column)?, find(&options.name_column)?);
-        let numbers = numbers.map_or_else(|| table.numbers(names, notes), Ok)?;
+        let numbers = numbers.map_or_else(|| table.numbers(names, options, notes), Ok)?;
         let names = names.or_else(|| table.names(numbers, notes));
         let colons = names.is_some_and(|names| table.cells(names).all(|name| name.ends_with(':')));
         Ok(Self { numbers, names, colons })
@@ -52,7 +52,12 @@ struct Table<'a> {
 
 impl Table<'_> {
     /// The only column that could be meant.
-    fn numbers(&self, names: Option<usize>, notes: &mut Vec<String>) -> Result<usize> {
+    fn numbers(
+        &self,
+        names: Option<usize>,
+        options: &Options,
+        notes: &mut Vec<String>,
+    ) -> Result<usize> {
         let titled = |column| is_one_of(NUMBER_TITLES, self.title(column));
         let could_be = |&column: &usize| {
             Some(column) != names
@@ -82,7 +87,7 @@ impl Table<'_> {
                 )
             }
             (&[column], _) => Ok(column),
-            (_, &[column]) if titled(column) => {
+            (_, &[column]) if titled(column) && !options.ignore_titles => {
                 notes.push(format!(
                     "took the numbers from column {}; --column chooses another",
                     self.list([column])
