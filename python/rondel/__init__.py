@@ -9,7 +9,18 @@
 
 from rondel import bwt
 from rondel._dataset import MixedDataset
-from rondel._native import Mix, Queue, Schedule, __version__
+from rondel._native import Mix, Plan, Queue, Schedule, __version__
 from rondel._sampler import ShardSampler
+from rondel._tokens import Tokens
 
-__all__ = ["Mix", "MixedDataset", "Queue", "Schedule", "ShardSampler", "__version__", "bwt"]
+__all__ = [
+    "Mix",
+    "MixedDataset",
+    "Plan",
+    "Queue",
+    "Schedule",
+    "ShardSampler",
+    "Tokens",
+    "__version__",
+    "bwt",
+]

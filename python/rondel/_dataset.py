@@ -1,13 +1,14 @@
-"""Several data sets read as one, in the order of a mix."""
+"""Several data sets read as one, in the order of a plan."""
 
-import operator
 import sys
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Protocol, SupportsIndex
 
 from rondel._integers import integer
-from rondel._native import Mix, in_order, shuffled
+from rondel._native import Mix, Plan, in_order
 
 
 class Indexable(Protocol):
@@ -17,17 +18,15 @@ class Indexable(Protocol):
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class MixedDataset:
-    """A data set whose item `turn` comes from the source that `mix` gives that turn to.
+    """A `Plan` with its data: item `turn` is what the plan reads in that turn.
 
     `datasets` is a list with one for each source, or a dict of names. Each needs only
-    `__len__` and `__getitem__`, and must keep its length.
-
-    By default the data set ends just before a source runs out; `length` ends it sooner.
-    With `repeat=True` and a `length`, a source that runs out starts a new epoch. With a
-    `seed`, each source is read in a different pseudo-random order in each of its epochs.
+    `__len__` and `__getitem__`, and must keep its length. The other arguments are the plan's.
 
     >>> "".join(MixedDataset(["abcdef", "XY"], Mix([3, 1])))
     'abXcdeYf'
+    >>> "".join(MixedDataset(["abcdef", "XY"], Mix([1, 1]), epochs=[1, 2], drain=True))
+    'aXbYcXdYef'
     """
 
     __module__ = "rondel"
@@ -35,9 +34,10 @@ class MixedDataset:
     mix: Mix
     repeat: bool
     seed: int | None
+    plan: Plan
     _datasets: tuple[Indexable, ...]
-    _sizes: tuple[int, ...]
-    _length: int
+    _is_plain: bool
+    _watch: "_OrderWatch"
 
     def __init__(
         self,
@@ -46,68 +46,103 @@ class MixedDataset:
         length: SupportsIndex | None = None,
         repeat: bool = False,
         seed: SupportsIndex | None = None,
+        *,
+        epochs: Any = None,
+        drain: bool = False,
+        block: SupportsIndex | None = None,
     ) -> None:
         if not isinstance(mix, Mix):
             raise TypeError(f"mix has the type {type(mix).__name__}; expected a rondel.Mix")
-        if repeat not in (True, False, None):
-            raise TypeError(f"repeat is {repeat!r}; expected True or False")
         datasets = _in_order(datasets, mix.names)
-        sizes = tuple(map(len, datasets))
+        length = None if length is None else integer("length", length, 0, sys.maxsize)
+        sizes = [len(dataset) for dataset in datasets]
+        plan = Plan(sizes, mix, length, repeat, seed, epochs=epochs, drain=drain, block=block)
         vars(self).update(
             mix=mix,
             repeat=bool(repeat),
-            seed=None if seed is None else integer("seed", seed, 0, 2**64 - 1),
+            seed=None if seed is None else int(seed),
+            plan=plan,
             _datasets=datasets,
-            _sizes=sizes,
-            _length=_length(mix, sizes, length, repeat),
+            _is_plain=epochs is None and not drain and block is None,
+            _watch=_OrderWatch(plan),
         )
 
     def __len__(self) -> int:
-        return self._length
+        return min(self.plan.length, sys.maxsize)
 
     def __getitem__(self, turn: SupportsIndex) -> Any:
-        turn = operator.index(turn)
-        if not -self._length <= turn < self._length:
-            raise IndexError(f"turn {turn} is outside a data set of {self._length}")
-        source, position = self.mix[turn % self._length]
-        size, seed = self._sizes[source], self.seed
-        item = position % size if seed is None else shuffled(position, size, seed, source)
+        source, _, item = self.plan[turn]
         return self._datasets[source][item]
 
+    def __getitems__(self, turns: Sequence[int]) -> list[Any]:
+        """A batch for PyTorch's `DataLoader`, with one read of each source that can do that."""
+        self._watch.see(turns)
+        if type(self).__getitem__ is not MixedDataset.__getitem__:
+            return [self[turn] for turn in turns]
+        batch = [None] * len(turns)
+        for source, places, items in self.plan._groups(turns):
+            dataset = self._datasets[source]
+            read = getattr(dataset, "__getitems__", None)
+            samples = read(items) if read else [dataset[item] for item in items]
+            for place, sample in zip(places, samples, strict=True):
+                batch[place] = sample
+        return batch
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "plan" not in state:  # as version 0.1 pickled it
+            sizes, length = state.pop("_sizes"), state.pop("_length")
+            plan = Plan(sizes, state["mix"], length, state["repeat"], state["seed"])
+            state |= {"plan": plan, "_is_plain": True, "_watch": _OrderWatch(plan)}
+        vars(self).update(state)
+
     def __repr__(self) -> str:
-        options = f"length={self._length}, repeat={self.repeat}, seed={self.seed}"
-        return f"MixedDataset(<{len(self._sizes)} data sets>, {self.mix!r}, {options})"
+        # Grain checks a checkpoint by this, so what it was for the first five arguments must stay.
+        options = f"{self.mix!r}, length={len(self)}, repeat={self.repeat}, seed={self.seed}"
+        shown = options if self._is_plain else repr(self.plan)
+        return f"MixedDataset(<{len(self._datasets)} data sets>, {shown})"
+
+
+class _OrderWatch:
+    """Warns once if a plan whose weights change is read in a shuffled order."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.active, self.last_turn = plan._has_phases, plan.length - 1
+        self.previous = self.batches = self.setbacks = 0
+
+    def see(self, turns: Sequence[int]) -> None:
+        if not self.active or not len(turns):
+            return
+        # A sampler may go back to pad the last batch, and goes back between epochs.
+        inside = any(self.last_turn > a > b for a, b in pairwise(turns))
+        self.setbacks += turns[0] < self.previous
+        self.previous, self.batches = turns[-1], self.batches + 1
+        if inside or self.setbacks > 2 + self.batches // 4:
+            self.active = False
+            warnings.warn(
+                "this plan has several phases, but its turns are being read in a shuffled order,"
+                " which mixes late phases into early steps. The cause is a sampler that shuffles:"
+                " shuffle=True, or the default of Trainer or Lightning. Use rondel.torch.Sampler,"
+                " and shuffle with the plan's seed",
+                stacklevel=3,
+            )
 
 
 def _in_order(
     datasets: Iterable[Indexable] | Mapping[str, Indexable], names: list[str]
 ) -> tuple[Indexable, ...]:
     """One data set for each of the mix's sources."""
-    datasets = tuple(in_order("data set", datasets, names) or datasets)
-    if len(datasets) != len(names):
-        raise ValueError(f"there are {len(names)} sources but {len(datasets)} data sets")
-    for name, dataset in zip(names, datasets, strict=True):
-        if not (hasattr(dataset, "__len__") and hasattr(dataset, "__getitem__")):
-            kind = type(dataset).__name__
-            raise TypeError(f"source {name!r} has the type {kind}; expected an indexable data set")
-    return datasets
-
-
-def _length(mix: Mix, sizes: tuple[int, ...], length: SupportsIndex | None, repeat: bool) -> int:
-    """How many turns to serve, after checking that the sources can serve them."""
-    for _, weights in mix.phases if 0 in sizes else ():
-        for source, weight in enumerate(weights):
-            if weight and not sizes[source]:
-                raise ValueError(f"source {mix.names[source]!r} is empty, but its weight is not 0")
-    if length is None:
-        if repeat:
-            raise ValueError("repeat=True never runs out, so it needs a length")
-        return min(mix.until_exhausted(sizes), sys.maxsize)
-    length = integer("length", length, 0, sys.maxsize)
-    if not repeat and length > (most := mix.until_exhausted(sizes)):
-        name = mix.names[mix[most][0]]
-        raise ValueError(
-            f"length is {length}, but source {name!r} runs out after {most} turns;"
-            " pass repeat=True to read it again"
-        )
-    return length
+    ordered: tuple[Any, ...] = tuple(in_order("data set", datasets, names) or datasets)
+    if len(ordered) != len(names):
+        raise ValueError(f"there are {len(names)} sources but {len(ordered)} data sets")
+    # PyTorch gives even an iterable data set a `__getitem__`, which only raises.
+    unusable = getattr(sys.modules.get("torch.utils.data"), "Dataset", None)
+    for name, dataset in zip(names, ordered, strict=True):
+        read = getattr(type(dataset), "__getitem__", None)
+        if not (read and hasattr(dataset, "__len__")) or (
+            unusable and read is unusable.__getitem__
+        ):
+            raise TypeError(
+                f"source {name!r} has the type {type(dataset).__name__};"
+                " expected an indexable data set, not one that can only be iterated"
+            )
+    return ordered

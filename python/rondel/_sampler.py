@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rondel._integers import integer
-from rondel._native import shuffled
+from rondel._native import block_of
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class ShardSampler:
 
     Every rank gets the same number of whole batches. Turns after the last whole step, of
     which there are fewer than `batch_size * world_size`, are left out and never padded.
+    `rondel.torch.Sampler` yields the same turns, and keeps its own state.
 
     >>> sampler = ShardSampler(100, batch_size=8, rank=0, world_size=4)
     >>> len(sampler), sampler.turn_after(2)
@@ -54,7 +55,7 @@ class ShardSampler:
         for first in range(
             self.start, self.turn_after(self._steps), self.batch_size * self.world_size
         ):
-            block = (self.rank + shuffled(0, self.world_size, first, 0)) % self.world_size
+            block = block_of(self.rank, self.world_size, first)
             yield from range(first + block * self.batch_size, first + (block + 1) * self.batch_size)
 
     def turn_after(self, steps: int) -> int:

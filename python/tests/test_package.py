@@ -31,6 +31,21 @@ def test_objects_are_immutable_values(value):
         value.names = []
 
 
+def test_the_pickles_of_version_0_1_open():
+    stored = pickle.loads((ROOT / "python/tests/samples/0.1.pickle").read_bytes())
+    assert stored["values"] == OBJECTS
+    for data, items, shown in stored["data"]:
+        assert ("".join(data), repr(data)) == (items, shown)
+        assert "".join(data.__getitems__(range(len(data.plan)))) == items
+
+
+def test_no_framework_is_imported():
+    script = "import rondel, sys; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "rondel._dataset" in modules
+    assert not {"rondel.torch", "torch", "pandas"} & {*modules}
+
+
 def work(data):
     column = bytes(1_000_000)
     return list(data), bwt.decode(column, len(column), threads=2) == column

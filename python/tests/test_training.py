@@ -1,3 +1,6 @@
+import random
+import warnings
+
 import pytest
 import reference
 from hypothesis import given
@@ -30,6 +33,49 @@ def test_each_epoch_visits_every_item_in_an_order_of_its_own():
     epochs = [data[source::2][first : first + 50] for source in (0, 1) for first in (0, 50)]
     assert all(sorted(epoch) == list(range(50)) for epoch in epochs)
     assert len({tuple(epoch) for epoch in epochs}) == 4
+
+
+class Batched(list):
+    def __init__(self, items):
+        super().__init__(items)
+        self.reads = []
+
+    def __getitems__(self, items):
+        self.reads.append(items)
+        return [self[item] for item in items]
+
+
+def test_a_batch_reads_each_source_once():
+    web = Batched("abcdefghi")
+    data = MixedDataset([web, "XYZ"], Mix([3, 1]))
+    assert "".join(data.__getitems__([5, 2, 0, 6, 0])) == "eXaYa"
+    assert web.reads == [[4, 0, 0]]
+
+
+def test_a_batch_goes_through_the_lookup_of_a_subclass():
+    class Loud(MixedDataset):
+        def __getitem__(self, turn):
+            return super().__getitem__(turn).upper()
+
+    assert Loud(["abc"], Mix([1])).__getitems__([0, 2]) == ["A", "C"]
+
+
+@pytest.mark.parametrize("batch", [1, 4])
+@pytest.mark.parametrize("anneal", [False, True])
+@pytest.mark.parametrize("shuffle", [False, True])
+def test_shuffling_the_phases_together_warns_once(batch, anneal, shuffle):
+    mix = Mix([1, 1]).then(300, [0, 1]) if anneal else Mix([1, 1])
+    data = MixedDataset([range(400)] * 2, mix, 400)
+    turns = list(ShardSampler(len(data), batch, 1, 2))
+    if shuffle:
+        random.Random(0).shuffle(turns)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for first in [*range(0, len(turns), batch)] * 5:
+            data.__getitems__(turns[first : first + batch])
+    assert ["shuffled order" in str(warning.message) for warning in caught] == [True] * (
+        anneal and shuffle
+    )
 
 
 @given(st.integers(0, 200), st.integers(1, 5), st.integers(1, 5), st.integers(0, 50))

@@ -6,6 +6,7 @@ mod index;
 mod memory;
 mod mix;
 mod names;
+mod plan;
 mod queue;
 mod results;
 mod schedule;
@@ -17,8 +18,9 @@ mod _native {
     use crate::{
         bwt::{Alphabet, decode, decode_marked, dumps, encode, encode_marked, loads},
         index::Index,
-        mix::{Mix, shuffled},
+        mix::Mix,
         names::in_order,
+        plan::{Plan, block_of},
         queue::Queue,
         schedule::Schedule,
     };

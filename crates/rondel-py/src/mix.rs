@@ -2,6 +2,8 @@
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
+use rondel::Weights;
+use rondel::mix::Error;
 
 use crate::arguments::{Any, invalid, json, subscript, whole};
 use crate::memory::{self, NAME_BYTES};
@@ -19,7 +21,7 @@ pub const PHASE_BYTES: usize = 128;
 /// Any turn below 2**64 costs the same, O(log k) on average for k sources.
 #[pyclass(frozen, eq, mapping, module = "rondel")]
 #[derive(PartialEq)]
-pub struct Mix(rondel::Mix);
+pub struct Mix(pub rondel::Mix);
 
 #[pymethods]
 impl Mix {
@@ -75,18 +77,43 @@ impl Mix {
     ///
     /// It replaces any change at or after `turn`. A dict is matched by name: a new name adds
     /// a source, and one left out gets 0. A list needs a weight for every source, or more.
-    fn then(&self, py: Python, turn: &Any, weights: &Any) -> PyResult<Self> {
-        let (turn, shares) = (whole("turn", turn)?, Shares::new("weight", weights)?);
-        py.detach(|| {
-            let weights = shares.weights()?;
-            let sources = weights.as_slice().len().max(self.0.names().len());
-            memory::check(sources, PHASE_BYTES + 3 * NAME_BYTES)?;
-            let changed = match shares.names.filter(|names| names.apply_to(self.0.names())) {
-                Some(names) => self.0.then_named(turn, names.given, &weights),
-                None => self.0.then(turn, &weights),
-            };
-            changed.map(Self).map_err(invalid)
+    /// With `keep_later=True` the later changes stay, so this one lasts until the next of them.
+    #[pyo3(signature = (turn, weights, keep_later = false))]
+    fn then(&self, turn: &Any, weights: &Any, keep_later: bool) -> PyResult<Self> {
+        let turn = whole("turn", turn)?;
+        self.change(
+            weights,
+            if keep_later { self.0.phases().len() } else { 1 },
+            |names, weights| {
+                let changed = match names {
+                    Some(names) => self.0.then_named(turn, names, weights),
+                    None => self.0.then(turn, weights),
+                };
+                if keep_later { changed?.keep_later(&self.0) } else { changed }
+            },
+        )
+    }
+
+    /// A new mix, whose shares move linearly from those at turn `start` to `weights` at `stop`.
+    ///
+    /// The ramp is `steps` ordinary phases, and `weights` hold after it. Otherwise it is like `then`.
+    #[pyo3(signature = (start, stop, weights, steps = None), text_signature = "($self, start, stop, weights, steps=100)")]
+    fn ramp(&self, start: &Any, stop: &Any, weights: &Any, steps: Option<&Any>) -> PyResult<Self> {
+        let turns = whole("start", start)?..whole("stop", stop)?;
+        let steps = steps.map_or(Ok(100), |steps| whole("steps", steps))?;
+        self.change(weights, steps.min(100_000) as usize, |names, weights| match names {
+            Some(names) => self.0.ramp_named(turns, names, weights, steps),
+            None => self.0.ramp(turns, weights, steps),
         })
+    }
+
+    /// How many turns it takes until every source that has a weight has been read once, at most 2**64.
+    ///
+    /// `sizes` is a list with a size for each source, or a dict of names.
+    fn until_covered(&self, py: Python, sizes: &Any) -> PyResult<u128> {
+        let sizes = names::sizes(sizes, self.0.names())?;
+        let turns = py.detach(|| self.0.until_covered(&sizes)).map_err(invalid)?;
+        Ok(turns.map_or(1 << 64, u128::from))
     }
 
     /// How many turns can be served before a source has no item left, at most 2**64.
@@ -120,7 +147,7 @@ impl Mix {
         hash(self.phases())
     }
 
-    fn __repr__(&self, py: Python) -> PyResult<String> {
+    pub fn __repr__(&self, py: Python) -> PyResult<String> {
         const PHASES: usize = 4;
         let mut text = String::new();
         for (start, weights) in self.0.phases().take(PHASES) {
@@ -132,13 +159,38 @@ impl Mix {
             text += &format!(".then(... {more} more)");
         }
         if more > 0 || self.0.names().len() > SHOWN {
-            let numbers = self.0.phases().flat_map(|(start, weights)| {
-                [start, weights.len() as u64].into_iter().chain(weights.iter().copied())
-            });
-            text += &digest(self.0.names(), numbers);
+            text += &digest(self.0.names(), numbers(&self.0));
         }
         Ok(text)
     }
+}
+
+impl Mix {
+    /// Reads `weights`, and lets `change` add up to so many `phases` with them, without the GIL.
+    fn change(
+        &self,
+        weights: &Any,
+        phases: usize,
+        change: impl FnOnce(Option<Vec<String>>, &Weights) -> Result<rondel::Mix, Error> + Send,
+    ) -> PyResult<Self> {
+        let shares = Shares::new("weight", weights)?;
+        weights.py().detach(|| {
+            let weights = shares.weights()?;
+            let sources = weights.as_slice().len().max(self.0.names().len());
+            // Past the library's own limit, its error is the clearer one.
+            let phases = if sources.saturating_mul(phases) > 100_000_000 { 1 } else { phases };
+            memory::check(sources, phases * PHASE_BYTES + 3 * NAME_BYTES)?;
+            let names = shares.names.filter(|names| names.apply_to(self.0.names()));
+            change(names.map(|names| names.given), &weights).map(Self).map_err(invalid)
+        })
+    }
+}
+
+/// Every number that defines a mix.
+pub fn numbers(mix: &rondel::Mix) -> impl Iterator<Item = u64> {
+    mix.phases().flat_map(|(start, weights)| {
+        [start, weights.len() as u64].into_iter().chain(weights.iter().copied())
+    })
 }
 
 pub fn check_room_to_save(mix: &rondel::Mix) -> PyResult<()> {
@@ -146,10 +198,4 @@ pub fn check_room_to_save(mix: &rondel::Mix) -> PyResult<()> {
         mix.phases().map(|(_, weights)| weights.len()).sum::<usize>() + 2 * mix.names().len(),
         80,
     )
-}
-
-/// Which of a source's `size` items to read at `position`, in a new order each epoch.
-#[pyfunction]
-pub fn shuffled(position: u64, size: u64, seed: u64, source: usize) -> PyResult<u64> {
-    rondel::mix::shuffled(position, size, seed, source).ok_or_else(|| invalid("the size is 0"))
 }
