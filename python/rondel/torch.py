@@ -2,6 +2,7 @@
 
 # mypy: disable-error-code="import-not-found"
 
+import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -47,10 +48,12 @@ class Sampler(DistributedSampler):  # type: ignore[misc, type-arg, unused-ignore
         self._plan, self._json = data.plan, data.plan.to_json()
         # The batches before the shard's start, the turns yielded since, and whether that was all.
         self._earlier, self._yielded, self._finished = 0, 0, False
+        self._told_length: int | None = None
 
     def __len__(self) -> int:
         """The length of the whole pass. A framework counts the batches before a resume in that."""
-        return self._earlier * self._shard.batch_size + len(self._shard)
+        self._told_length = self._earlier * self._shard.batch_size + len(self._shard)
+        return self._told_length
 
     def __iter__(self) -> Iterator[int]:
         """Starts at the loaded turn. Once that pass has ended, the next starts at turn 0."""
@@ -79,7 +82,15 @@ class Sampler(DistributedSampler):  # type: ignore[misc, type-arg, unused-ignore
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Raises `ValueError` if this sampler's plan could repeat or skip items from there on."""
         self._plan.check_resumes(Plan.from_json(state["plan"]), state["turn"])
+        told, batch_size = self._told_length, self._shard.batch_size
         self._seek(state["turn"], state.get("batches", 0))
+        if told is not None and told < len(self):
+            warnings.warn(
+                "the sampler's length was read before its state was loaded, and has now grown from"
+                f" {told // batch_size} to {len(self) // batch_size} batches. Lightning would stop"
+                " at the old length, before the plan's end; load the state in train_dataloader",
+                stacklevel=2,
+            )
 
     def _seek(self, turn: int, earlier: int) -> None:
         shard = self._shard
