@@ -94,7 +94,7 @@ impl Order {
     pub fn turn(&self, turn: u64) -> Turn {
         let Stage { phase, drain, .. } = &self.stages_from(turn)[0];
         let (source, position) = match drain {
-            Some(drain) => phase.tree.turn(drain, turn),
+            Some(drain) => drain.turn(&phase.tree, turn),
             None => phase.tree.turn(&phase.tree, turn),
         };
         Turn { source, position: position.wrapping_add(phase.shifts[source]) }
