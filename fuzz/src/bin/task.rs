@@ -5,8 +5,9 @@ use rondel_fuzz::tasks::Task;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for task in [Task::Conductors, Task::Spiders, Task::Cipher] {
-        let lenient = task.solve(bytes, false).map_err(|error| error.to_string());
-        match task.solve(bytes, true) {
+        let solve = |strict| task.solve(bytes, strict).map(Vec::from_iter);
+        let lenient = solve(false).map_err(|error| error.to_string());
+        match solve(true) {
             Ok(answer) => assert_eq!(lenient.as_ref(), Ok(&answer)),
             Err(error) => assert!(error.to_string().starts_with("line ")),
         }

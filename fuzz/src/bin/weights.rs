@@ -2,11 +2,12 @@
 #![no_main]
 
 use rondel::{Mix, Rule, Schedule, Weights, naive};
-use rondel_fuzz::input::list;
+use rondel_fuzz::input::sources::{Meaning, list};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let Ok(sources) = list::parse(text) else { return };
-    if let Ok((schedule, periods)) = sources.periods() {
+    let Ok(sources) = list::parse(text, Meaning::Weight) else { return };
+    if let Ok(periods) = sources.periods() {
+        let schedule = Schedule::from_periods(&periods).unwrap();
         assert_eq!(naive::periods(&periods, Rule::Adams).nth(20), Some(schedule.turn(20)));
         assert_eq!(schedule.last_turns(u64::MAX).into_iter().max(), Some(Some(u64::MAX - 1)));
     }

@@ -31,7 +31,7 @@ pub enum Rondel {
     Explain(task::Explain),
     Cases(task::Cases),
     Schedule(schedule::Schedule),
-    Mix(mix::Mix),
+    Mix(Box<mix::Mix>),
     #[command(subcommand)]
     Bwt(bwt::Bwt),
     Completions(manual::Completions),

@@ -1,7 +1,8 @@
 //! Each source's last turn.
 //!
 //! The counts say *when* each source last takes a turn. That turn's number is how many
-//! turns of all sources come before it, and there are two ways to count them.
+//! turns of all sources come before it, and there are two ways to count them: `tally` where
+//! the last turns lie close together on whole times, and `bisect` anywhere.
 
 use std::cmp::Ordering;
 
@@ -36,12 +37,14 @@ impl Schedule {
         let times = || self.latest(counts).map(|event| event.times(event.pace).0);
         let end = times().max()?;
         let span = u32::try_from(end - times().min()?).ok()?;
+        // About how many turns the span holds.
         let tallied = ((self.rate >> 32) * u128::from(span) / u128::from(self.fastest)) >> 32;
         if u64::from(span) > TALLY_SLOTS * sources || tallied > TALLY_TURNS * u128::from(sources) {
             return None;
         }
 
-        // Going down the sources, a slot holds just the turns that lose a tie to this one.
+        // A slot counts the turns so many time units before the end. Sources are added from the
+        // highest down, so when one arrives, its last slot holds just the turns that lose a tie to it.
         let mut slots = vec![0u32; span as usize + 1];
         let ago =
             |source, count| (end - u128::from(count - 1) * u128::from(self.paces[source])) as usize;
@@ -52,6 +55,7 @@ impl Schedule {
             later[source] = slots[0];
             slots.iter_mut().step_by(period).for_each(|slot| *slot += 1);
         }
+        // Each slot now becomes the number of turns at later times.
         let mut total = 0u32;
         for slot in &mut slots {
             (*slot, total) = (total, total.checked_add(*slot)?);
@@ -118,19 +122,33 @@ fn add_steps(f: &impl Fn(usize) -> u64, first: usize, gaps: &mut [u64], low: u64
 }
 
 /// The sources of one pace, in index order. They take their turns together, in *rounds*.
+///
+/// Round `m` is at `m + δ` rounds of time. So plainly, `⌊x + 1 − δ⌋` rounds come before the time
+/// `x = ticks · speed`, unless that is whole and the last of them ties. Working it out exactly takes
+/// a wide division, so it is estimated in fixed point, and worked out only near a whole number.
 struct Group<'a> {
     members: &'a [Event],
-    /// Rounds per tick, times 2¹²⁸, too low by at most 1.
+    /// Rounds per tick, which is at most 1, times 2¹²⁸. Too low by at most 1.
     speed: u128,
     /// `1 − δ`, times 2⁶⁴, plus `MARGIN`.
     lead: u128,
 }
 
 impl<'a> Group<'a> {
-    /// More than the estimate of a round can be short by: five truncations of at most 1.
+    /// In units of 2⁻⁶⁴ rounds, the estimate of `x` is never high, and each of these makes it low by
+    /// at most 1:
+    ///
+    /// 1. `ticks` is cut to 64 places, and multiplied by a speed of at most 1.
+    /// 2. `speed` is cut to 128 places, and multiplied by fewer than 2⁶⁴ ticks.
+    /// 3. The product of `whole` and `low` is cut.
+    /// 4. So is the product of `fraction` and `high`.
+    /// 5. The product of `fraction` and `low` is left out.
+    ///
+    /// With this added it is therefore too high, by 3 to 8.
     const MARGIN: u64 = 8;
 
     fn new(schedule: &Schedule, members: &'a [Event]) -> Self {
+        // Long division, 64 places at a time.
         let (top, bottom) = schedule.speed(members[0].pace);
         let (high, rest) = ((top << 64) / bottom, (top << 64) % bottom);
         let speed = if top == bottom { u128::MAX } else { (high << 64) + (rest << 64) / bottom };
@@ -142,10 +160,12 @@ impl<'a> Group<'a> {
     #[inline]
     fn turns_before(&self, event: &Event, ticks: u128) -> u64 {
         let halves = |wide: u128| (wide >> 64, wide & u128::from(u64::MAX));
-        let ((a, b), (c, d)) = (halves(ticks), halves(self.speed));
-        let estimate = a * c + ((a * d) >> 64) + ((b * c) >> 64) + self.lead;
-        let rounds = (estimate >> 64) as u64;
-        if estimate as u64 > Self::MARGIN || rounds == 0 {
+        let ((whole, fraction), (high, low)) = (halves(ticks), halves(self.speed));
+        let x = whole * high + ((whole * low) >> 64) + ((fraction * high) >> 64);
+        let estimate = x + self.lead;
+        let (rounds, beyond) = ((estimate >> 64) as u64, estimate as u64);
+        // More than the margin beyond a whole number, the true value is beyond it too.
+        if beyond > Self::MARGIN || rounds == 0 {
             rounds * self.members.len() as u64
         } else {
             self.turns_around(event, rounds - 1)

@@ -36,6 +36,9 @@ pub(super) struct Block {
 /// For each code, the row above the one that its first use in the chapter links to, wrapping.
 type Chapter = [u64; 4];
 
+/// Gives a [`Writer`] the symbols of a range of rows.
+type Column<'a, E> = dyn Fn(Range<usize>, &mut Writer) -> Result<(), E> + Sync + 'a;
+
 pub struct Packed {
     blocks: Buffer,
     chapters: Vec<Chapter>,
@@ -101,14 +104,13 @@ impl View<'_> {
 impl Packed {
     /// Packs a column whose symbols sort as `order` lists them, and counts them.
     ///
-    /// `write` must give a [`Writer`] the symbols of a range of rows. The ranges are shared among
-    /// the threads, and are `share` long, which is a multiple of [`CHAPTER`].
+    /// Each thread writes ranges of `share` rows, which must be a multiple of [`CHAPTER`].
     pub fn new<E: From<Error> + Send>(
         (rows, share): (usize, usize),
         common: [u8; 4],
         order: &[u8],
         threads: usize,
-        write: &(dyn Fn(Range<usize>, &mut Writer) -> Result<(), E> + Sync),
+        write: &Column<E>,
     ) -> Result<(Self, [u64; 256]), E> {
         let (mut packed, mut counts) =
             (Self::pack((rows, share), common, threads, write)?, [0; 256]);
@@ -133,7 +135,7 @@ impl Packed {
         (rows, share): (usize, usize),
         common: [u8; 4],
         threads: usize,
-        write: &(dyn Fn(Range<usize>, &mut Writer) -> Result<(), E> + Sync),
+        write: &Column<E>,
     ) -> Result<Self, E> {
         let (mut blocks, mut chapters) =
             (Buffer::default(), memory::zeros::<Chapter>(rows.div_ceil(CHAPTER))?);
