@@ -1,84 +1,163 @@
-"""The Python package against its rivals: python.py RONDEL_BENCH CORPUS."""
+"""The Python package against its rivals: python.py TARGET. Prints what `report.py` reads."""
 
+import json
+import os
 import random
-import subprocess
 import sys
 import time
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import datasets
 import grain
 import numpy as np
 import pydivsufsort
+from megatron.core.datasets import helpers
+from torch.utils.data import DataLoader
 
 import rondel
 
-Timer = Callable[[], float]
+Work = Callable[[], object]
 
 
-def timer(work: Callable[[], object], items: int) -> Timer:
-    def seconds() -> float:
+def versus(
+    work: str, baseline: str, theirs: Work, ours: Work, items: int, target: float | None = None
+) -> None:
+    def seconds(work: Work) -> float:
         start = time.perf_counter()
         work()
         return (time.perf_counter() - start) / items
 
-    return seconds
+    rounds = [(seconds(theirs), seconds(ours)) for _ in range(7)]
+    row = {"Work": work, "Baseline": baseline}
+    row |= zip(["Its time", "Rondel's time"], map(median, zip(*rounds, strict=True)), strict=True)
+    print(json.dumps(row | {"Ratio": median(a / b for a, b in rounds), "Target": target}))
 
 
-def versus(work: str, baseline: str, theirs: Timer, ours: Timer, target: float | None) -> None:
-    rounds = [(theirs(), ours()) for _ in range(7)]
-    ratio = median(their / our for their, our in rounds)
-    times = " | ".join(f"{median(times) * 1e9:,.1f} ns" for times in zip(*rounds, strict=True))
-    verdict = f"{target:.3g}×{', **missed**' * (ratio < target)}" if target else ""
-    print(f"| {work} | {baseline} | {times} | {ratio:.3g}× | {verdict} |", flush=True)
+def zipf(sources: int) -> np.ndarray:
+    weights = 1 / np.arange(1, sources + 1)
+    return weights / weights.sum()
 
 
-def lookups(sources: int, target: float) -> None:
-    size, rng = 10**6, random.Random(1)
+def lookups(kind: str, weights: list[float]) -> None:
+    """Both sides find the source of a random turn, and fetch from the same Grain data set."""
+    size, rng, sources = 10**6, random.Random(1), len(weights)
     parts = [grain.MapDataset.range(part * size, (part + 1) * size) for part in range(sources)]
-    theirs, ours = grain.MapDataset.mix(parts, [1] * sources), rondel.Mix([1] * sources)
-    blend = rondel.MixedDataset(parts, ours)
-    first = range(2 * sources)
-    assert sorted(theirs[turn] for turn in first) == sorted(blend[turn] for turn in first)
-    turns = [rng.randrange(size * sources) for _ in range(20_000)]
+    theirs = grain.MapDataset.mix(parts, weights)
+    ours = rondel.MixedDataset(parts, rondel.Mix(weights))
+    for data in (theirs, ours):
+        first = [item for turn in range(5000) if (item := data[turn]) < size]
+        assert first == list(range(len(first)))
+        assert abs(len(first) - 5000 * weights[0] / sum(weights)) < 100
+    turns = [rng.randrange(min(len(theirs), len(ours))) for _ in range(10_000)]
 
-    def each(data: Any) -> Timer:
-        return timer(lambda: [data[turn] for turn in turns], len(turns))
+    def each(data: Any) -> Work:
+        return lambda: [data[turn] for turn in turns]
 
-    baseline = "Grain's `MapDataset.mix`"
-    versus(f"`mix[i]`, {sources} equal sources", baseline, each(theirs), each(ours), target)
-    work = f"`MixedDataset[i]` over the same {sources} Grain sources"
-    versus(work, baseline, each(theirs), each(blend), None)
+    work = f"`MixedDataset[i]`, {sources:,} {kind} weights"
+    versus(work, "Grain's `MapDataset.mix`", each(theirs), each(ours), len(turns))
 
 
-def batches(program: str) -> None:
-    mix, turns = rondel.Mix(1 / np.arange(1, 1001)), 10**7
-    sources, positions = mix.take(0, turns)
-    assert all(mix[turn] == (sources[turn], positions[turn]) for turn in range(0, turns, 997))
+def batches(sources: int) -> None:
+    weights, turns = zipf(sources), 2 * 10**6
+    mix = rondel.Mix(weights)
 
-    def rust() -> float:
-        return float(subprocess.check_output([program, "batch"])) / turns
+    def megatron() -> tuple[np.ndarray, np.ndarray]:
+        chosen, positions = np.zeros(turns, np.int16), np.zeros(turns, np.int64)
+        helpers.build_blending_indices(chosen, positions, weights, sources, turns, False)
+        return chosen, positions
 
-    ours = timer(lambda: mix.take(0, turns), turns)
-    versus("`take` of 10⁷ turns, a turn", "the Rust batch, into reused memory", rust, ours, 1 / 1.3)
+    for chosen, _ in (megatron(), mix.take(0, turns)):
+        assert abs(np.bincount(chosen) - turns * weights).max() < 2
+    work, baseline = f"`mix.take`, {sources:,} Zipf weights", "Megatron-Core's blending index"
+    versus(work, baseline, megatron, lambda: mix.take(0, turns), turns)
+
+
+def planned() -> None:
+    turns = 10**6
+    plan = rondel.Plan([10**7] * 1000, rondel.Mix(zipf(1000)), seed=1)
+
+    def each() -> list[tuple[int, int, int]]:
+        return [plan[turn] for turn in range(turns)]
+
+    assert np.array_equal(np.stack(plan.take(0, turns), 1), each())
+    work = "`plan.take`, shuffled, 1,000 Zipf weights"
+    versus(work, "`plan[turn]` for each", each, lambda: plan.take(0, turns), turns, 8)
+
+
+def arrow(folder: Path) -> None:
+    weights, size, steps = [0.5, 0.3, 0.15, 0.05], 200_000, 500
+    for source in range(len(weights)):
+        texts = [f"{source} {item} {'word ' * 40}" for item in range(size)]
+        datasets.Dataset.from_dict({"text": texts}).save_to_disk(folder / str(source))
+    parts = [datasets.load_from_disk(folder / str(source)) for source in range(len(weights))]
+    theirs = datasets.interleave_datasets([part.shuffle(1) for part in parts], weights, seed=1)
+    ours = rondel.MixedDataset(parts, rondel.Mix(weights), seed=1)
+
+    def load(data: Any) -> Work:
+        return lambda: [batch["text"] for batch in islice(DataLoader(data, 64), steps)]
+
+    for data in (theirs, ours):
+        texts = [text for batch in load(data)() for text in batch]
+        assert texts[:999] == [data[turn]["text"] for turn in range(999)]
+        assert len({*texts}) == 64 * steps
+    work = "`DataLoader` over 4 shuffled Arrow data sets, batches of 64"
+    versus(work, "`interleave_datasets`", load(theirs), load(ours), 64 * steps, 1)
 
 
 def inverse(text: bytes) -> None:
     column, index = rondel.bwt.encode(text)
     array = np.frombuffer(column, np.uint8).copy()
-    assert pydivsufsort.inverse_bw_transform(index, array).tobytes() == text
-    theirs = timer(lambda: pydivsufsort.inverse_bw_transform(index, array), len(text))
-    assert rondel.bwt.decode(column, index, threads=1) == text
-    ours = timer(lambda: rondel.bwt.decode(column, index, threads=1), len(text))
-    work = f"`bwt.decode` of {len(text) / 1e6:.0f} MB on one thread, a symbol"
-    versus(work, "`pydivsufsort`", theirs, ours, 5)
+
+    def theirs() -> np.ndarray:
+        return pydivsufsort.inverse_bw_transform(index, array)
+
+    def ours() -> bytes:
+        return rondel.bwt.decode(column, index, threads=1)
+
+    assert theirs().tobytes() == ours() == text
+    work = f"`bwt.decode` of {len(text) / 1e6:.0f} MB"
+    versus(work, "`pydivsufsort`", theirs, ours, len(text), 5)
+
+
+def cold_reads(folder: Path) -> None:
+    """Each order gets a new file of 512 MiB, which is dropped from the page cache."""
+    windows, plain = 8192, 0
+
+    def bytes_read() -> int:
+        counters = dict(line.split(": ") for line in Path("/proc/self/io").read_text().splitlines())
+        return int(counters["read_bytes"])
+
+    for number, options in enumerate([{}, {"seed": 1}, {"seed": 1, "block": 256}]):
+        with (folder / f"{number}.bin").open("wb") as file:
+            np.arange(2**27, dtype=np.uint32).tofile(file)
+            os.fsync(file.fileno())
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        tokens = rondel.Tokens(file.name, np.uint32, 1024)
+        data, before = rondel.MixedDataset([tokens], rondel.Mix([1]), **options), bytes_read()
+        assert all(data[turn][0] == 1024 * data.plan[turn][2] for turn in range(windows))
+        read = bytes_read() - before
+        plain = plain or read
+        order = ", ".join(f"`{name}={value}`" for name, value in options.items()) or "in order"
+        print(json.dumps({"Order": order, "Read into memory": read, "Multiple": read / plain}))
 
 
 if __name__ == "__main__":
-    print("\n| Work | Baseline | Its time | Rondel | Ratio | Target |\n" + "|---" * 6 + "|")
-    lookups(10, 8)
-    lookups(1000, 100)
-    batches(sys.argv[1])
-    inverse(Path(sys.argv[2]).read_bytes())
+    target = Path(sys.argv[1])
+    datasets.disable_progress_bars()
+    print(json.dumps("python"))
+    for sources in (10, 1000):
+        lookups("Zipf", zipf(sources).tolist())
+        lookups("equal", [1] * sources)
+    for sources in (10, 1000):
+        batches(sources)
+    planned()
+    with TemporaryDirectory(dir=target) as folder:
+        arrow(Path(folder))
+        inverse((target / "corpora/english").read_bytes())
+        print(json.dumps("cold"))
+        cold_reads(Path(folder))

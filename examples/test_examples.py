@@ -10,10 +10,13 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+import torch
 from torch.utils.data import DataLoader, IterableDataset
+from transformers import Trainer, TrainingArguments
 
 import rondel
 import rondel.torch
+import rondel.transformers
 
 HERE = Path(__file__).parent
 LOCAL = {"HF_HUB_OFFLINE": "1", "GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
@@ -84,6 +87,29 @@ def test_a_length_that_was_read_too_early_is_reported():
     assert len(sampler) == 100
     with pytest.warns(UserWarning, match="from 10 to 18 batches"):
         sampler.load_state_dict(state)
+
+
+def test_a_trainer_finds_its_last_checkpoint_and_never_passes_the_plan(tmp_path):
+    seen = []
+
+    class Model(torch.nn.Linear):
+        def forward(self, items):
+            seen.extend(items.tolist())
+            return {"loss": self.weight.sum()}
+
+    class Ordered(rondel.transformers.InOrder, Trainer):
+        pass
+
+    def trainer(batch, steps):
+        options = {"per_device_train_batch_size": batch, "max_steps": steps, "use_cpu": True}
+        arguments = TrainingArguments(tmp_path, **options)
+        return Ordered(Model(1, 1), arguments, lambda it: {"items": torch.tensor(it)}, numbered())
+
+    trainer(4, 5).train()
+    with pytest.raises(ValueError, match="ends at step 13"):
+        trainer(10, 14).train(resume_from_checkpoint=True)
+    trainer(10, 13).train(resume_from_checkpoint=True)
+    assert seen == list(range(100))
 
 
 def test_a_loader_that_shuffles_phases_together_warns():

@@ -1,17 +1,16 @@
 //! The transform against its rivals. Every time is for one symbol.
 
 use std::hint::black_box;
-use std::path::Path;
 
 use fastrand::Rng;
 use mibz2::bwt::{InverseBwt, Segmented};
 use rondel::bwt::{self, Decoder, Form, Symbol};
+use serde_json::json;
 
-use crate::corpora::{Corpora, regular};
-use crate::libsais::Libsais;
-use crate::measure::{
-    Process, Times, alone, duration, figure, keep, race, table, verdict, versus, versus_table,
-};
+use crate::corpora::{Corpora, regular, sized};
+use crate::libsais::{self, Libsais};
+use crate::measure::{Times, keep, race};
+use crate::results::{alone, row, versus};
 
 /// Rondel's inverse with its buffers kept, after checking that it gives `text`.
 fn inverse<'a, S: Symbol>(
@@ -38,7 +37,7 @@ fn rival<S: Copy + Default + Eq>(
     move || call(&mut libsais)
 }
 
-fn per_symbol<const N: usize>(
+pub fn per_symbol<const N: usize>(
     len: usize,
     rounds: usize,
     contenders: [&mut dyn FnMut(); N],
@@ -48,15 +47,11 @@ fn per_symbol<const N: usize>(
 
 fn mean(work: &str, baseline: &str, ratios: &[f64], target: f64) {
     let mean = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
-    println!(
-        "| **{work}, geometric mean** | {baseline} | | | {}× | {} |",
-        figure(mean),
-        verdict(mean, Some(target))
-    );
+    let work = format!("{work}, geometric mean");
+    row([json!({"Work": work, "Baseline": baseline, "Ratio": mean, "Target": target})]);
 }
 
 pub fn large(corpora: &Corpora) {
-    versus_table();
     let baselines =
         ["`libsais_unbwt`", "its best, on 1 or 2 threads", "`libsais_unbwt_aux`, 8 checkpoints"];
     let mut ratios = [vec![], vec![], vec![]];
@@ -64,7 +59,7 @@ pub fn large(corpora: &Corpora) {
         let (column, index) = bwt::encode(&text).unwrap();
         let [one, two, theirs, their_two] = per_symbol(
             text.len(),
-            3,
+            5,
             [
                 &mut inverse(&text, &column, Form::Indexed(index), 1),
                 &mut inverse(&text, &column, Form::Indexed(index), 2),
@@ -72,10 +67,10 @@ pub fn large(corpora: &Corpora) {
                 &mut rival(&text, |libsais| libsais.inverse(&column, index, 2)),
             ],
         );
-        let name = format!("{name}, {} MB", (text.len() + 500_000) / 1_000_000);
-        ratios[0].push(versus(&name, baselines[0], &theirs, &one, None));
+        let work = sized(&name, &text);
+        ratios[0].push(versus(&work, baselines[0], &theirs, &one, None));
         ratios[1].push(versus(
-            &format!("{name}, 2 threads"),
+            &format!("{work}, 2 threads"),
             baselines[1],
             theirs.best(&their_two),
             &two,
@@ -95,11 +90,11 @@ pub fn large(corpora: &Corpora) {
                 &mut rival(text, |libsais| libsais.inverse_from(&column, step, &rows)),
             ],
         );
-        let work = format!("{name}, its first {} MB", (text.len() + 500_000) / 1_000_000);
+        let work = sized(&name, text);
         ratios[2].push(versus(&work, baselines[2], &theirs, &ours, None));
     }
-    mean("Bytes", baselines[0], &ratios[0], 6.0);
-    mean("Bytes, 2 threads", baselines[1], &ratios[1], 10.0);
+    mean("Bytes", baselines[0], &ratios[0], 8.0);
+    mean("Bytes, 2 threads", baselines[1], &ratios[1], 14.0);
     mean("Bytes", baselines[2], &ratios[2], 1.8);
     tokens(&corpora.tokens());
 }
@@ -139,10 +134,17 @@ fn tokens(wide: &[u32]) {
         let mut row = 0;
         buffers.result.iter_mut().rev().for_each(|token| (row, *token) = links[row as usize]);
     });
-    let [ours, theirs] = per_symbol(
+    // An odd factor is a permutation of the 32-bit values.
+    let sparse: Vec<u32> = wide.iter().map(|token| token.wrapping_mul(0x9E37_79B1)).collect();
+    let (sparse_column, sparse_index) = bwt::encode(&sparse).unwrap();
+    let [ours, theirs, spread] = per_symbol(
         wide.len(),
         5,
-        [&mut inverse(wide, &column, Form::Indexed(index), 1), &mut chain],
+        [
+            &mut inverse(wide, &column, Form::Indexed(index), 1),
+            &mut chain,
+            &mut inverse(&sparse, &sparse_column, Form::Indexed(sparse_index), 1),
+        ],
     );
     versus(
         &format!("{millions} million 32-bit tokens, {kinds} different"),
@@ -151,19 +153,35 @@ fn tokens(wide: &[u32]) {
         &ours,
         Some(5.0),
     );
+    versus(
+        "The same, spread over all 32 bits",
+        "Rondel on the dense ones",
+        &ours,
+        &spread,
+        Some(0.5),
+    );
+}
+
+/// Counts in four tables, so that a run of one byte does not wait on one counter.
+fn histogram(column: &[u8]) -> [u32; 256] {
+    let (mut tables, (groups, rest)) = ([[0; 256]; 4], column.as_chunks::<4>());
+    for group in groups {
+        for (table, &byte) in tables.iter_mut().zip(group) {
+            table[usize::from(byte)] += 1;
+        }
+    }
+    rest.iter().for_each(|&byte| tables[0][usize::from(byte)] += 1);
+    std::array::from_fn(|byte| tables.iter().map(|table| table[byte]).sum())
 }
 
 pub fn small(corpora: &Corpora) {
-    versus_table();
     let mut ratios = Vec::new();
     for (name, text) in corpora.main() {
         let text = &text[text.len().saturating_sub(900_000) / 2..][..text.len().min(900_000)];
         let (column, index) = bwt::encode_cyclic(text).unwrap();
         let (mut kernel, mut decoded) = (Segmented::default(), Vec::new());
         let mut mibz2 = |decoded: &mut Vec<u8>| {
-            let mut counts = [0; 256];
-            column.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
-            kernel.invert(&column, &counts, index as u32, decoded);
+            kernel.invert(&column, &histogram(&column), index as u32, decoded);
         };
         mibz2(&mut decoded);
         assert!(decoded == text);
@@ -189,64 +207,8 @@ pub fn small(corpora: &Corpora) {
                     &mut rival(&text, |libsais| libsais.inverse(&column, index, 1)),
                 ],
             );
-            versus(&format!("{name}, {size}"), "`libsais_unbwt`", &theirs, &ours, Some(0.9));
+            versus(&format!("{name}, {size}"), "`libsais_unbwt`", &theirs, &ours, Some(1.0));
         }
-    }
-}
-
-/// `rondel bwt decode --raw` and the minimal libsais program, each on one thread and on two.
-fn processes(target: &Path, text: &[u8]) -> [Process; 4] {
-    let ((column, index), input) = (bwt::encode(text).unwrap(), target.join("bench/column"));
-    std::fs::write(&input, column).unwrap();
-    let (file, index) = (input.display().to_string(), index.to_string());
-    let process = |program, words: &[&str]| {
-        let words = words.iter().map(|&word| word.to_owned());
-        Process {
-            words: [target.join(program).display().to_string()].into_iter().chain(words).collect(),
-            input: input.clone(),
-        }
-    };
-    let rondel = |threads| {
-        process(
-            "release/rondel",
-            &["bwt", "decode", &file, "--raw", "--index", &index, "--threads", threads],
-        )
-    };
-    let libsais = |threads| process("bench/release/unbwt", &[&file, &index, threads]);
-    [rondel("1"), rondel("2"), libsais("1"), libsais("2")]
-}
-
-pub fn process(target: &Path, corpora: &Corpora) {
-    table(
-        "Whole process | libsais | Rondel | Ratio (target 3.5×) | 2 threads | Ratio (target 5.5×) | Peak bytes a symbol (target 6.5) | libsais",
-    );
-    for (name, mut text) in corpora.all() {
-        text.truncate(48_000_000);
-        let all = processes(target, &text);
-        assert!(all.iter().all(|process| process.output() == text));
-        let [one, two, theirs, their_two] = per_symbol(
-            text.len(),
-            3,
-            [&mut || all[0].run(), &mut || all[1].run(), &mut || all[2].run(), &mut || {
-                all[3].run()
-            }],
-        );
-        let show = |ours: &Times, theirs, goal| {
-            let ratio = ours.ratio(theirs);
-            format!(
-                "{} | {}×{}",
-                duration(ours),
-                figure(ratio),
-                if ratio < goal { ", **missed**" } else { "" }
-            )
-        };
-        let times =
-            [duration(&theirs), show(&one, &theirs, 3.5), show(&two, theirs.best(&their_two), 5.5)]
-                .join(" | ");
-        let peaks = [&all[1], &all[2]]
-            .map(|process| figure(process.peak() / text.len() as f64))
-            .join(" | ");
-        println!("| {name}, {} MB | {times} | {peaks} |", (text.len() + 500_000) / 1_000_000);
     }
 }
 
@@ -268,18 +230,17 @@ fn read_at_random(table: &[u32]) -> u32 {
     sum
 }
 
-pub fn more(target: &Path, corpora: &Corpora) {
-    versus_table();
+pub fn more(corpora: &Corpora) {
     for (name, text) in corpora.main() {
-        let mut libsais = Libsais::new(text.len());
-        let index = libsais.forward(&text);
-        assert!(bwt::encode(&text).unwrap() == (libsais.result.clone(), index));
+        let (column, index) = libsais::forward(&text);
+        assert!(bwt::decode(&column, Form::Indexed(index)).unwrap() == text);
+        assert!(bwt::encode(&text).unwrap() == (column, index));
         let [ours, theirs] = per_symbol(
             text.len(),
-            3,
-            [&mut || keep(bwt::encode(&text)), &mut || keep(libsais.forward(&text))],
+            5,
+            [&mut || keep(bwt::encode(&text)), &mut || keep(libsais::forward(&text))],
         );
-        versus(&format!("Forward, {name}"), "`libsais_bwt`", &theirs, &ours, None);
+        versus(&format!("Forward, {name}"), "`libsais_bwt`", &theirs, &ours, Some(0.95));
     }
 
     // rust-bio needs a last symbol that is below all the others.
@@ -328,20 +289,4 @@ pub fn more(target: &Path, corpora: &Corpora) {
         "An independent random read, from a table as large as the links",
         &limit.per(marked.len()),
     );
-
-    let Some(longest) = &corpora.longest else { return };
-    table("Whole process, source code | A symbol | On 2 threads | Peak bytes a symbol");
-    let text = std::fs::read(longest).unwrap();
-    for text in [&text[..text.len() / 10], &text] {
-        let [one, two, ..] = processes(target, text);
-        assert!(one.output() == text && two.output() == text);
-        let times = per_symbol(text.len(), 3, [&mut || one.run(), &mut || two.run()])
-            .map(|times| duration(&times));
-        println!(
-            "| {} MB | {} | {} |",
-            text.len() / 1_000_000,
-            times.join(" | "),
-            figure(two.peak() / text.len() as f64)
-        );
-    }
 }

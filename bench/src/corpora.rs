@@ -54,6 +54,11 @@ fn read(path: &Path) -> (String, Vec<u8>) {
     (path.file_name().unwrap().display().to_string(), std::fs::read(path).unwrap())
 }
 
+/// A text's name with its size.
+pub fn sized(name: &str, text: &[u8]) -> String {
+    format!("{name}, {} MB", (text.len() + 500_000) / 1_000_000)
+}
+
 /// Texts so regular that a single chain never misses the cache.
 pub fn regular(len: usize) -> [(&'static str, Vec<u8>); 3] {
     let (mut fibonacci, mut shorter) = (vec![b'a'], vec![b'b']);

@@ -27,14 +27,22 @@ impl<S: Copy + Default> Libsais<S> {
     }
 }
 
-impl Libsais<u8> {
-    pub fn forward(&mut self, text: &[u8]) -> usize {
-        let (text, column, scratch, len) = self.buffers(text);
-        unsafe { libsais::libsais_bwt(text, column, scratch, len, 0, null_mut()) }
-            .try_into()
-            .unwrap()
+/// The column and the index, into memory that is allocated for the call, as Rondel's is.
+pub fn forward(text: &[u8]) -> (Vec<u8>, usize) {
+    let (mut column, mut scratch) =
+        (Vec::with_capacity(text.len()), Vec::with_capacity(text.len()));
+    let (output, len) = (column.as_mut_ptr(), text.len().try_into().unwrap());
+    // SAFETY: both buffers have room for `len` values, and a call that succeeds fills the column.
+    unsafe {
+        let index =
+            libsais::libsais_bwt(text.as_ptr(), output, scratch.as_mut_ptr(), len, 0, null_mut());
+        let index = index.try_into().unwrap();
+        column.set_len(text.len());
+        (column, index)
     }
+}
 
+impl Libsais<u8> {
     /// The checkpoints that `inverse_from` needs: libsais spaces them by a power of two.
     /// The text must be eight times that long to have eight.
     pub fn checkpoints(&mut self, text: &[u8], step: usize) -> Vec<i32> {

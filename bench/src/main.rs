@@ -1,12 +1,17 @@
-//! One group of benchmarks, as a Markdown table. `bench/run` builds it and calls it.
+//! One group of benchmarks. `bench/run` builds it, calls it, and shows its results.
 
 mod bwt;
+mod commands;
 mod corpora;
 mod huge;
+mod indexes;
 mod libsais;
 mod measure;
 mod mix;
+mod plan;
+mod process;
 mod queue;
+mod results;
 mod schedule;
 mod tasks;
 
@@ -17,21 +22,25 @@ use corpora::Corpora;
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let (group, rest) = arguments.split_first().expect("a group; use bench/run");
-    let target = || Path::new(&rest[0]);
-    let corpora = || Corpora::new(target(), &rest[1..]);
+    // This serves the other groups, from a process of its own.
+    if group == "peak" {
+        return process::print_peak(rest);
+    }
+    let target = Path::new(&rest[0]);
+    let corpora = Corpora::new(target, &rest[1..]);
+    results::table(group);
     match group.as_str() {
-        "tasks" => tasks::run(target()),
+        "tasks" => tasks::run(target),
         "queue" => queue::run(),
         "schedule" => schedule::run(),
         "mix" => mix::run(),
         "drift" => mix::drift(),
-        "bwt" => bwt::large(&corpora()),
-        "bwt-small" => bwt::small(&corpora()),
-        "bwt-process" => bwt::process(target(), &corpora()),
-        "bwt-more" => bwt::more(target(), &corpora()),
-        // These two serve other benchmarks, from a process of their own.
-        "peak" => measure::print_peak(rest),
-        "batch" => mix::print_batch(),
+        "plan" => plan::run(),
+        "bwt" => bwt::large(&corpora),
+        "bwt-small" => bwt::small(&corpora),
+        "bwt-more" => bwt::more(&corpora),
+        "bwt-process" => commands::run(target, &corpora),
+        "indexes" => indexes::run(target),
         _ => panic!("there is no group {group:?}"),
     }
 }

@@ -4,8 +4,10 @@ use std::hint::black_box;
 
 use fastrand::Rng;
 use rondel::{Mix, Rule, Schedule, Weights};
+use serde_json::json;
 
-use crate::measure::{figure, keep, race, table, versus, versus_table};
+use crate::measure::{keep, race};
+use crate::results::{row, versus};
 
 const BATCH: usize = 10_000_000;
 
@@ -46,7 +48,6 @@ fn worst_drift(shares: &[f64], order: impl Iterator<Item = usize>) -> f64 {
 }
 
 pub fn run() {
-    versus_table();
     for (count, goal) in [(10, 3.0), (1000, 100.0)] {
         let (mix, shares) = (Mix::new(&zipf(count)), shares(&zipf(count)));
         let (mut sources, mut positions) = (vec![0; BATCH], vec![0; BATCH]);
@@ -104,19 +105,8 @@ pub fn run() {
     );
 }
 
-/// Prints the seconds that a batch takes, into memory that is ready, for `python.py`.
-pub fn print_batch() {
-    let (mix, mut sources, mut positions) = (Mix::new(&zipf(1000)), vec![0; BATCH], vec![0; BATCH]);
-    let [times] =
-        race(3, [&mut || mix.fill(0, black_box(&mut sources), black_box(&mut positions)).unwrap()]);
-    println!("{}", times.median());
-}
-
 pub fn drift() {
     const TURNS: usize = 1_000_000;
-    table(
-        "Worst drift in 10⁶ turns | `mix` | Adams | Sainte-Laguë | D'Hondt | Greedy scan | Random draws",
-    );
     let heavy = Weights::from_integers(&[vec![500], vec![1; 500]].concat()).unwrap();
     for (name, weights) in [
         ("10 Zipf weights", zipf(10)),
@@ -124,18 +114,18 @@ pub fn drift() {
         ("One of 500, and 500 of 1", heavy),
     ] {
         let shares = shares(&weights);
-        let drift = |order: &mut dyn Iterator<Item = usize>| {
-            figure(worst_drift(&shares, order.take(TURNS)))
-        };
+        let drift =
+            |order: &mut dyn Iterator<Item = usize>| worst_drift(&shares, order.take(TURNS));
         let mix = drift(&mut Mix::new(&weights).iter_from(0).map(|turn| turn.source));
-        let flat = [Rule::Adams, Rule::SainteLague, Rule::DHondt].map(|rule| {
-            drift(
-                &mut Schedule::from_weights(&weights)
-                    .with_rule(rule)
-                    .iter_from(0)
-                    .map(|turn| turn.source),
-            )
-        });
+        let [adams, sainte_lague, dhondt] =
+            [Rule::Adams, Rule::SainteLague, Rule::DHondt].map(|rule| {
+                drift(
+                    &mut Schedule::from_weights(&weights)
+                        .with_rule(rule)
+                        .iter_from(0)
+                        .map(|turn| turn.source),
+                )
+            });
         let mut sources = vec![0; TURNS];
         scan(&shares, &mut sources, &mut vec![0; TURNS]);
         let greedy = drift(&mut sources.iter().map(|&source| source as usize));
@@ -146,6 +136,14 @@ pub fn drift() {
         let mut rng = Rng::with_seed(1);
         let draws = std::iter::repeat_with(|| rng.f64());
         let random = drift(&mut draws.map(|draw| ends.partition_point(|&end| end <= draw) - 1));
-        println!("| {name} | {mix} | {} | {greedy} | {random} |", flat.join(" | "));
+        row([json!({
+            "Weights": name,
+            "`mix`": mix,
+            "Adams": adams,
+            "Sainte-Laguë": sainte_lague,
+            "D'Hondt": dhondt,
+            "Greedy scan": greedy,
+            "Random draws": random,
+        })]);
     }
 }

@@ -6,7 +6,8 @@ use std::hint::black_box;
 use fastrand::Rng;
 use rondel::Queue;
 
-use crate::measure::{keep, race, versus, versus_table};
+use crate::measure::{keep, race};
+use crate::results::versus;
 
 /// Finds the winner where it stands, then moves the others. It allocates nothing in a round.
 fn deque(powers: &[u64], window: usize) -> impl Iterator<Item = usize> + use<> {
@@ -33,7 +34,6 @@ pub fn run() {
     let mut rng = Rng::with_seed(1);
     let powers: Vec<u64> = (0..10_000_000).map(|_| rng.u64(1..=1_000_000_000)).collect();
     let queue = |powers: &[u64], window| Queue::new(powers, window).unwrap();
-    versus_table();
 
     const SAMPLE: usize = 1000;
     let mut sampled = deque(&powers, 100_000);

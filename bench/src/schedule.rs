@@ -1,48 +1,57 @@
-//! Seeking in a schedule, against stepping with a heap.
+//! Seeking in a schedule, against a bisection.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::cmp::Ordering;
 
 use fastrand::Rng;
 use rondel::Schedule;
 
-use crate::measure::{alone, keep, race, versus, versus_table};
+use crate::measure::{keep, race};
 use crate::mix::zipf;
+use crate::results::{alone, versus};
 
-/// Sainte-Laguë as it is usually written, in floating point, replacing the heap's top in place.
-fn heap(weights: &[u64], turns: u64) -> Vec<u64> {
-    let mut counts = vec![0; weights.len()];
-    let due = |source: usize, count: u64| {
-        Reverse((((count as f64 + 0.5) / weights[source] as f64).to_bits(), source))
-    };
-    let mut heap: BinaryHeap<_> = (0..weights.len()).map(|source| due(source, 0)).collect();
-    for _ in 0..turns {
-        let mut top = heap.peek_mut().unwrap();
-        let source = top.0.1;
-        counts[source] += 1;
-        *top = due(source, counts[source]);
+/// Sainte-Laguë as election software computes it, in floating point: it bisects for a factor at
+/// which the rounded shares add up. It knows no ties, and is exact only for small numbers.
+fn bisection(weights: &[f64], turns: u64) -> Vec<u64> {
+    let counts = |factor: f64| weights.iter().map(move |weight| (weight * factor + 0.5) as u32);
+    // Rounding moves each count by half a turn at most, which brackets the factor.
+    let (total, slack) = (weights.iter().sum::<f64>(), weights.len() as f64 / 2.0);
+    let (mut low, mut high) = ((turns as f64 - slack) / total, (turns as f64 + slack) / total);
+    loop {
+        let factor = (low + high) / 2.0;
+        assert!(low < factor && factor < high, "a tie");
+        match u64::from(counts(factor).sum::<u32>()).cmp(&turns) {
+            Ordering::Less => low = factor,
+            Ordering::Greater => high = factor,
+            Ordering::Equal => return counts(factor).map(u64::from).collect(),
+        }
     }
-    counts
 }
 
 pub fn run() {
     const REPEATS: usize = 100;
-    let weights = zipf(1000);
+    // Zipf's own weights would tie, which the bisection cannot settle.
+    let floats: Vec<f64> = (1..=1000).map(|rank| f64::from(rank).powf(-1.01)).collect();
+    let weights = rondel::Weights::from_f64(&floats).unwrap();
     let counts = |turns| Schedule::from_weights(&weights).counts(turns);
-    assert_eq!(counts(1_000_000), heap(weights.as_slice(), 1_000_000));
+    let around = |turns: u64| (0..REPEATS as u64).map(move |more| turns + 997 * more);
+    assert!(around(1_000_000).all(|turns| counts(turns) == bisection(&floats, turns)));
     assert_eq!(counts(10u64.pow(18)).iter().sum::<u64>(), 10u64.pow(18));
-    let repeated = |turns| (0..REPEATS as u64).for_each(|more| keep(counts(turns + 997 * more)));
-    let [stepped, near, far] = race(
+    let [bisected, near, far] = race(
         15,
         [
-            &mut || keep(heap(weights.as_slice(), 1_000_000)),
-            &mut || repeated(1_000_000),
-            &mut || repeated(10u64.pow(18)),
+            &mut || around(1_000_000).for_each(|turns| keep(bisection(&floats, turns))),
+            &mut || around(1_000_000).for_each(|turns| keep(counts(turns))),
+            &mut || around(10u64.pow(18)).for_each(|turns| keep(counts(turns))),
         ],
+    )
+    .map(|times| times.per(REPEATS));
+    versus(
+        "Build, and counts after 10⁶ turns",
+        "bisection in floating point",
+        &bisected,
+        &near,
+        None,
     );
-    let (near, far) = (near.per(REPEATS), far.per(REPEATS));
-    versus_table();
-    versus("Build, and counts after 10⁶ turns", "binary heap", &stepped, &near, Some(300.0));
     versus("Build, and counts after 10¹⁸ turns", "the same after 10⁶", &near, &far, Some(0.5));
 
     let [fewer, more] = [100_000, 1_000_000].map(zipf);

@@ -1,4 +1,4 @@
-"""A sampler for PyTorch that resumes exactly. Only this module imports a framework."""
+"""A sampler for PyTorch that resumes exactly. `import rondel` leaves this module out."""
 
 # mypy: disable-error-code="import-not-found"
 

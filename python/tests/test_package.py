@@ -1,4 +1,3 @@
-import doctest
 import multiprocessing
 import pickle
 import subprocess
@@ -84,19 +83,3 @@ def test_long_calls_let_other_threads_run(call):
 def test_the_stubs_match_the_module(tmp_path):
     assert (Path(rondel.__file__).parent / "py.typed").exists()
     subprocess.run([sys.executable, "-m", "mypy.stubtest", "rondel"], cwd=tmp_path, check=True)
-
-
-@pytest.mark.parametrize("value", [rondel, bwt, MixedDataset, ShardSampler])
-def test_the_docstrings_run(value):
-    check_examples(value.__doc__, vars(rondel) | vars(bwt))
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_manual_runs(page):
-    check_examples((ROOT / page).read_text(encoding="utf-8").replace("\n```", "\n\n```"), {})
-
-
-def check_examples(text, names):
-    examples = doctest.DocTestParser().get_doctest(text, names, "examples", None, 0)
-    results = doctest.DocTestRunner().run(examples)
-    assert (results.failed, results.attempted > 0) == (0, True)

@@ -2,7 +2,7 @@
 //!
 //! A page's commands run in order, in bash, in one empty folder. Standard error follows standard
 //! output, and a status other than 0 is shown as `[1]`. `SNAPSHOTS=overwrite` rewrites the pages.
-#![cfg(target_os = "linux")]
+#![cfg(unix)]
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -20,6 +20,7 @@ fn run(command: &str, folder: &Path) -> String {
         .args(["-o", "pipefail", "-c", command])
         .env_clear()
         .env("PATH", format!("{}:{}", programs.display(), env::var("PATH").unwrap()))
+        .env("LC_ALL", "C")
         .env("SAMPLES", path("tests/samples"))
         .env("INDEXES", path("../rondel/tests/samples/index"))
         .current_dir(folder)
@@ -53,8 +54,9 @@ fn check(page: &str) {
 }
 
 macro_rules! pages {
-    ($($name:ident: $page:literal,)*) => {$(
+    ($($(#[$only:meta])? $name:ident: $page:literal,)*) => {$(
         #[test]
+        $(#[$only])?
         fn $name() {
             check($page);
         }
@@ -63,13 +65,16 @@ macro_rules! pages {
 
 pages! {
     readme: "../../README.md",
+    crate_readme: "README.md",
     manual_bwt: "../../docs/bwt.md",
     manual_files: "../../docs/files.md",
+    manual_indexes: "../../docs/indexes.md",
     manual_mix: "../../docs/mix.md",
     manual_schedule: "../../docs/schedule.md",
     manual_tasks: "../../docs/tasks.md",
     bwt: "tests/transcripts/bwt.md",
     explain: "tests/transcripts/explain.md",
+    #[cfg(target_os = "linux")] // for /dev/full and ulimit -v
     failures: "tests/transcripts/failures.md",
     indexes: "tests/transcripts/indexes.md",
     plans: "tests/transcripts/plans.md",
@@ -79,7 +84,12 @@ pages! {
 }
 
 #[test]
-fn the_readme_shows_the_present_picture() {
-    let svg = run("echo 10 3 3 5 6 | rondel explain conductors --svg -", &path(""));
-    assert_data_eq!(svg, Data::read_from(&path("../../docs/conductors.svg"), None).raw());
+fn the_manual_shows_the_present_pictures() {
+    let plan = "rondel mix --weights web=70,code=20,books=10 --ramp 8M..9M:code=1,math=1 \
+        --sizes web=9M,code=1M,books=150K,math=600K --epochs code=3,books=4,math=2 --drain --length 10M";
+    let conductors = "echo 10 3 3 5 6 | rondel explain conductors";
+    for (name, command) in [("plan", plan), ("conductors", conductors)] {
+        let svg = run(&format!("{command} --svg -"), &path(""));
+        assert_data_eq!(svg, Data::read_from(&path(&format!("../../docs/{name}.svg")), None).raw());
+    }
 }

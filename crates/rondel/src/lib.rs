@@ -51,10 +51,7 @@ pub struct Turn {
     pub position: u64,
 }
 
-/// The manual's Rust examples run as tests.
+/// The readme's examples run as tests.
 #[cfg(all(doctest, feature = "encode"))]
-#[doc = include_str!("../../../README.md")]
-#[doc = include_str!("../../../docs/bwt.md")]
-#[doc = include_str!("../../../docs/mix.md")]
-#[doc = include_str!("../../../docs/schedule.md")]
-struct Manual;
+#[doc = include_str!("../README.md")]
+struct Readme;

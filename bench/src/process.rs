@@ -1,0 +1,70 @@
+//! Whole processes, and their peak memory.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub struct Process {
+    words: Vec<String>,
+    input: PathBuf,
+}
+
+impl Process {
+    pub fn new(program: impl AsRef<Path>, words: &[&str]) -> Self {
+        let program = program.as_ref().display().to_string();
+        let words = [program].into_iter().chain(words.iter().map(|&word| word.into())).collect();
+        Self { words, input: "/dev/null".into() }
+    }
+
+    /// Puts a file on its standard input.
+    pub fn reading(self, input: &Path) -> Self {
+        Self { input: input.into(), ..self }
+    }
+
+    fn command(&self, words: &[impl AsRef<OsStr>]) -> Command {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).stdin(File::open(&self.input).unwrap()).stderr(Stdio::null());
+        command
+    }
+
+    pub fn output(&self) -> Vec<u8> {
+        let output = self.command(&self.words).output().unwrap();
+        assert!(output.status.success(), "{} failed", self.words[0]);
+        output.stdout
+    }
+
+    pub fn run(&self) {
+        let status = self.command(&self.words).stdout(Stdio::null()).status().unwrap();
+        assert!(status.success(), "{} failed", self.words[0]);
+    }
+
+    /// Peak resident bytes. A child's figure starts at its parent's, so a small parent asks.
+    pub fn peak(&self) -> f64 {
+        let helper = [std::env::current_exe().unwrap().display().to_string(), "peak".into()];
+        let output = self.command(&[&helper[..], &self.words].concat()).output().unwrap();
+        String::from_utf8(output.stdout).unwrap().parse().unwrap()
+    }
+}
+
+/// Whether a rival is on the `PATH`. Says so if it is not.
+pub fn is_installed(program: &str) -> bool {
+    let found = Command::new(program).stdin(Stdio::null()).output().is_ok();
+    if !found {
+        eprintln!("skipped: {program} is not on the PATH");
+    }
+    found
+}
+
+pub fn print_peak(words: &[String]) {
+    assert!(
+        Command::new(&words[0]).args(&words[1..]).stdout(Stdio::null()).status().unwrap().success()
+    );
+    // SAFETY: `rusage` is plain integers, and the call only fills it.
+    let usage = unsafe {
+        let mut usage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
+        usage
+    };
+    print!("{}", usage.ru_maxrss * 1024);
+}
