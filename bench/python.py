@@ -127,12 +127,13 @@ def inverse(text: bytes) -> None:
 def cold_reads(folder: Path) -> None:
     """Each order gets a new file of 512 MiB, which is dropped from the page cache."""
     windows, plain = 8192, 0
+    orders = [{}, {"seed": 1}, {"seed": 1, "block": 256}, {"seed": 1, "block": 1024}]
 
     def bytes_read() -> int:
         counters = dict(line.split(": ") for line in Path("/proc/self/io").read_text().splitlines())
         return int(counters["read_bytes"])
 
-    for number, options in enumerate([{}, {"seed": 1}, {"seed": 1, "block": 256}]):
+    for number, options in enumerate(orders):
         with (folder / f"{number}.bin").open("wb") as file:
             np.arange(2**27, dtype=np.uint32).tofile(file)
             os.fsync(file.fileno())

@@ -28,6 +28,7 @@
 //! - `serde`: saving and loading a [`Mix`] or a [`Plan`].
 
 pub mod bwt;
+mod cpu;
 pub mod mix;
 pub mod naive;
 pub mod number;

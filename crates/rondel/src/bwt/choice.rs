@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use super::Error;
 use super::rows::packed::{self, Packed};
 use super::rows::runs::{Census, Runs};
 use super::rows::{bucket_starts, histogram, pairs};
 use super::text::Ends;
-use super::{Error, cpu};
+use crate::cpu;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {

@@ -416,7 +416,7 @@ mod tests {
             threads in 1..6usize,
             portable: bool,
         ) {
-            crate::bwt::cpu::PORTABLE.set(portable);
+            crate::cpu::PORTABLE.set(portable);
             let text: Vec<u8> = word.repeat(repeats).into_iter().chain(end).collect();
             check_forms(&text, damage, threads);
             check_forms(&text.iter().map(|&symbol| u16::from(symbol) * scale).collect::<Vec<_>>(), damage, threads);

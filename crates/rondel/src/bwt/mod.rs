@@ -25,7 +25,6 @@
 
 mod alphabet;
 mod choice;
-mod cpu;
 mod decoder;
 #[cfg(feature = "encode")]
 mod encode;

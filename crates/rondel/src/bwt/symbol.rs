@@ -4,8 +4,9 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
+use super::Error;
 use super::memory::{self, Buffer};
-use super::{Error, cpu};
+use crate::cpu;
 
 /// `u8`, `u16`, `u32` or `u64`. Every value may be used.
 pub trait Symbol: Word + Copy + Ord + Send + Sync + Into<u64> {}

@@ -1,5 +1,7 @@
 //! A different pseudo-random order of a source's items in each epoch, with no table.
 
+use crate::cpu;
+
 /// Rounds of the Feistel network. Narrow halves need this many to spread evenly.
 const ROUNDS: u64 = 12;
 
@@ -112,14 +114,17 @@ impl Permutation {
         Self { key, size, bits: (u64::BITS - (size - 1).leading_zeros()).div_ceil(2).max(3) }
     }
 
-    /// What a round adds to one half, given the other.
-    #[inline(always)]
+    /// The bits of a half.
+    fn mask(&self) -> u64 {
+        (1 << self.bits) - 1
+    }
+
     fn noise(&self, round: u64, half: u64) -> u64 {
-        hash(self.key ^ (round << 32) ^ half) & ((1 << self.bits) - 1)
+        noise(self.key, round, half) & self.mask()
     }
 
     fn halves(&self, number: u64) -> (u64, u64) {
-        (number >> self.bits, number & ((1 << self.bits) - 1))
+        (number >> self.bits, number & self.mask())
     }
 
     fn walk(&self, start: u64, pass: impl Fn((u64, u64)) -> (u64, u64)) -> u64 {
@@ -151,27 +156,46 @@ impl Permutation {
     /// and then those that have not yet landed take another.
     pub fn apply_each(permutations: impl Iterator<Item = Self>, numbers: &mut [u64]) {
         let mut pending: Vec<(Self, usize)> = permutations.zip(0..numbers.len()).collect();
-        let mut halves = Vec::with_capacity(pending.len());
+        // A list for each field, which lets the compiler put neighbours in one vector.
+        let mut fields = [(); 4].map(|()| vec![0; pending.len()]);
         while !pending.is_empty() {
-            halves.clear();
-            halves.extend(pending.iter().map(|(permutation, at)| permutation.halves(numbers[*at])));
-            for round in (0..ROUNDS).step_by(2) {
-                for ((permutation, _), (high, low)) in pending.iter().zip(&mut halves) {
-                    // Two rounds swap the halves back.
-                    *high ^= permutation.noise(round, *low);
-                    *low ^= permutation.noise(round + 1, *high);
-                }
+            let [keys, masks, highs, lows] = fields.each_mut().map(|it| &mut it[..pending.len()]);
+            for (i, (permutation, at)) in pending.iter().enumerate() {
+                (keys[i], masks[i]) = (permutation.key, permutation.mask());
+                (highs[i], lows[i]) = permutation.halves(numbers[*at]);
             }
+            cpu::with_wide_vectors(
+                #[inline(always)]
+                || pass(keys, masks, highs, lows),
+            );
             let mut kept = 0;
-            for (index, &(high, low)) in halves.iter().enumerate() {
-                let (permutation, at) = pending[index];
-                numbers[at] = (high << permutation.bits) | low;
+            for i in 0..pending.len() {
+                let (permutation, at) = pending[i];
+                numbers[at] = (highs[i] << permutation.bits) | lows[i];
                 pending[kept] = (permutation, at);
                 kept += usize::from(numbers[at] >= permutation.size);
             }
             pending.truncate(kept);
         }
     }
+}
+
+/// Every round of the network, for many numbers.
+#[inline(always)]
+fn pass<'a>(keys: &[u64], masks: &[u64], mut highs: &'a mut [u64], mut lows: &'a mut [u64]) {
+    const _: () = assert!(ROUNDS.is_multiple_of(2), "the halves must end where they began");
+    for round in 0..ROUNDS {
+        for (((high, &low), &key), &mask) in highs.iter_mut().zip(&*lows).zip(keys).zip(masks) {
+            *high ^= noise(key, round, low) & mask;
+        }
+        (highs, lows) = (lows, highs);
+    }
+}
+
+/// What a round adds to one half, given the other, before it is cut to a half's width.
+#[inline(always)]
+fn noise(key: u64, round: u64, half: u64) -> u64 {
+    hash(key ^ (round << 32) ^ half)
 }
 
 /// One step of SplitMix64.
@@ -181,4 +205,25 @@ fn hash(x: u64) -> u64 {
     let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     x ^ (x >> 31)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn batches_match_single_numbers_on_every_path(draws in vec(any::<[u64; 4]>(), 0..40), portable: bool) {
+            cpu::PORTABLE.set(portable);
+            let size = |draw: &[u64; 4]| (draw[1] >> (draw[2] % 64)).max(1);
+            let permutations = || draws.iter().map(|draw| Permutation::new(draw[0], size(draw)));
+            let mut numbers: Vec<u64> = draws.iter().map(|draw| draw[3] % size(draw)).collect();
+            let expected: Vec<u64> = permutations().zip(&numbers).map(|(it, &number)| it.apply(number)).collect();
+            Permutation::apply_each(permutations(), &mut numbers);
+            prop_assert_eq!(numbers, expected);
+        }
+    }
 }

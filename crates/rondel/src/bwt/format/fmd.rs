@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::{Counts, Fault, MAX_ROWS, Reader, expect};
-use crate::bwt::cpu;
+use crate::cpu;
 
 const HEADER: usize = 80;
 const BLOCK: usize = 64;

@@ -4,12 +4,12 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::batch::{Survey, Walker};
 use super::{Error, File, Format, Index};
-use crate::bwt::cpu;
 use crate::bwt::format::fmd;
 use crate::bwt::rows;
 use crate::bwt::rows::fmd::Checks;
 use crate::bwt::rows::packed::{self, Packed};
 use crate::bwt::rows::runs::{Census, Runs};
+use crate::cpu;
 
 /// The rows of an `.fmd` that one thread packs at a time.
 const SHARE: usize = packed::CHAPTER * if cfg!(test) { 2 } else { 64 };

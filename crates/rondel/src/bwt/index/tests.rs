@@ -162,7 +162,7 @@ proptest! {
         picks in vec(any::<[prop::sample::Index; 2]>(), 0..4),
         (most, threads, portable) in (1..60usize, 1..4usize, any::<bool>()),
     ) {
-        crate::bwt::cpu::PORTABLE.set(portable);
+        crate::cpu::PORTABLE.set(portable);
         let text: Vec<u8> = strings.iter().flat_map(|string| string.iter().copied().chain([0])).collect();
         let mut column = naive::encode_marked(&text, 0);
         damage.inspect(|[a, b]| column.swap(a.index(text.len()), b.index(text.len())));

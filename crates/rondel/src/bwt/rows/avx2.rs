@@ -8,8 +8,8 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::{Front, Rows, packed, runs};
-use crate::bwt::cpu;
 use crate::bwt::walk::Stops;
+use crate::cpu;
 
 /// Four numbers. Places are below 2⁶³, so signed arithmetic serves.
 type Four = __m256i;

@@ -15,7 +15,8 @@ use super::Rows;
 use super::pages::{self, Pages};
 use crate::bwt::memory::Buffer;
 use crate::bwt::symbol::Word;
-use crate::bwt::{Error, cpu, threads};
+use crate::bwt::{Error, threads};
+use crate::cpu;
 
 /// Up to this many keys, counters are cheap enough for four stretches a part (`bench/run bwt`).
 const FEW_KEYS: usize = 4096;

@@ -11,7 +11,8 @@ use std::ops::Range;
 
 use super::{Rows, bucket_starts, histogram};
 use crate::bwt::memory::{self, Buffer};
-use crate::bwt::{Error, cpu, threads};
+use crate::bwt::{Error, threads};
+use crate::cpu;
 
 /// The rows in a chapter.
 pub const CHAPTER: usize = if cfg!(test) { 128 } else { 1 << 16 };

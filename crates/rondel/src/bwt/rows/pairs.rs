@@ -15,7 +15,8 @@ use super::pages::{self, Pages};
 use super::{Rows, bucket_starts, histogram};
 use crate::bwt::memory::{self, Buffer};
 use crate::bwt::walk::{Stops, TAG};
-use crate::bwt::{Error, cpu, threads};
+use crate::bwt::{Error, threads};
+use crate::cpu;
 
 /// The most rows. It leaves a word room for padding, and for the short links after that.
 pub const MAX_ROWS: usize = 4_000_000_000;

@@ -9,8 +9,9 @@
 //! keeps the skips few (Brown and Langmead, 2026), and lets everything fit one word.
 
 use super::{Rows, bucket_starts};
+use crate::bwt::Error;
 use crate::bwt::memory::{self, Buffer};
-use crate::bwt::{Error, cpu};
+use crate::cpu;
 
 /// One run in this many has its first row written down, to find the place of a row.
 const SAMPLE: usize = 64;

@@ -16,8 +16,8 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::Stops;
-use crate::bwt::cpu;
 use crate::bwt::rows::{Front, Rows};
+use crate::cpu;
 
 /// The steps in a round, for bytes. It is an odd number of cache lines, so that lanes use different
 /// cache sets. Wider symbols have fewer steps.

@@ -1,10 +1,10 @@
-//! The instructions that the walk wants and plain Rust does not give. Each has a portable twin.
+//! The instructions that the engines want and plain Rust does not give. Each has a portable twin.
 #![allow(unsafe_code, reason = "see `docs/benchmarks.md` for the gain")]
 
 /// Starts loading an item that a lane will need in the next round. It goes into the second-level
 /// cache, which tracks far more misses than the first.
 #[inline(always)]
-pub(super) fn prefetch<T>(items: &[T], index: usize) {
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     let _address = items.as_ptr().wrapping_add(index);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch neither faults nor changes
@@ -22,7 +22,7 @@ pub(super) fn prefetch<T>(items: &[T], index: usize) {
 /// Runs `work` as compiled with instructions that count and shift bits, if the processor has them.
 /// That reaches only the code which is inlined into `work`.
 #[inline(always)]
-pub(super) fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     {
         #[target_feature(enable = "popcnt,lzcnt,bmi1,bmi2")]
@@ -38,15 +38,30 @@ pub(super) fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// The same, with vectors of four words.
+#[inline(always)]
+pub(crate) fn with_wide_vectors(work: impl FnOnce()) {
+    #[cfg(target_arch = "x86_64")]
+    if has_avx2() {
+        #[target_feature(enable = "avx2")]
+        fn wide(work: impl FnOnce()) {
+            work()
+        }
+        // SAFETY: the processor has just said that it has AVX2.
+        return unsafe { wide(work) };
+    }
+    work()
+}
+
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-pub(super) fn has_avx2() -> bool {
+pub(crate) fn has_avx2() -> bool {
     !portable() && std::arch::is_x86_feature_detected!("avx2")
 }
 
 /// Sets bit `i` if `bytes[i]` is `wanted`.
 #[inline(always)]
-pub(super) fn matches(bytes: &[u8; 64], wanted: u8) -> u64 {
+pub(crate) fn matches(bytes: &[u8; 64], wanted: u8) -> u64 {
     #[cfg(target_arch = "x86_64")]
     if !portable() {
         use std::arch::x86_64::{__m128i, _mm_cmpeq_epi8, _mm_movemask_epi8, _mm_set1_epi8};
@@ -70,7 +85,7 @@ pub(super) fn matches(bytes: &[u8; 64], wanted: u8) -> u64 {
 #[cfg(test)]
 thread_local! {
     /// Makes this thread take the portable paths.
-    pub(super) static PORTABLE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+    pub(crate) static PORTABLE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
 #[cfg(target_arch = "x86_64")]
