@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Error;
-use super::rows::packed::{self, Packed};
+use super::rows::packed::{self, Codes, Packed};
 use super::rows::runs::{Census, Runs};
 use super::rows::{bucket_starts, histogram, pairs};
 use super::text::Ends;
@@ -57,6 +57,7 @@ impl<'a> Bytes<'a> {
             .map(|&byte| self.counts[usize::from(byte)])
             .sum();
         let distinct = self.counts.iter().filter(|&&count| count > 0).count();
+
         let suits = [
             (Kind::Runs, self.runs * LONG_RUN <= sampled),
             (Kind::Packed, 8 * (sampled - common) <= sampled),
@@ -122,9 +123,10 @@ impl<'a> Bytes<'a> {
 
     pub fn packed(&self, threads: usize) -> Result<Option<(Packed, Range<u64>)>, Error> {
         let shape = (self.rows(), self.rows().div_ceil(threads).next_multiple_of(packed::CHAPTER));
-        let (common, order) = (packed::commonest(&self.counts), Self::order(self.first()));
+        let (marker, order) = (self.first().or(self.form.marker()), Self::order(self.first()));
+        let codes = Codes { common: packed::commonest(&self.counts), marker };
         let (packed, counts) =
-            Packed::new::<Error>(shape, common, &order, threads, &|rows, writer| {
+            Packed::new::<Error>(shape, codes, &order, threads, &|rows, writer| {
                 self.visit(rows, |bytes| writer.bytes(bytes));
                 Ok(())
             })?;

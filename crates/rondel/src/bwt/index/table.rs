@@ -7,7 +7,7 @@ use super::{Error, File, Format, Index};
 use crate::bwt::format::fmd;
 use crate::bwt::rows;
 use crate::bwt::rows::fmd::Checks;
-use crate::bwt::rows::packed::{self, Packed};
+use crate::bwt::rows::packed::{self, Codes, Packed};
 use crate::bwt::rows::runs::{Census, Runs};
 use crate::cpu;
 
@@ -97,7 +97,7 @@ impl Index {
         let share = if fmd.is_some() { SHARE } else { (rows + 1).next_multiple_of(SHARE) };
         let (packed, _) = Packed::new::<Error>(
             (rows, share),
-            *b"ACGT",
+            Codes { common: *b"ACGT", marker: Some(letters[0]) },
             letters,
             self.threads,
             &|rows, writer| {

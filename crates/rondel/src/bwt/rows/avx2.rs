@@ -43,7 +43,8 @@ fn advance_packed(rows: packed::View, stops: Stops, front: Front<u8>) -> usize {
         let high = up(_mm256_permute2x128_si256::<0x20>(odd_ab, odd_cd));
         let common = up(_mm256_permute2x128_si256::<0x31>(even_ab, even_cd));
         let counts = _mm256_permute2x128_si256::<0x31>(odd_ab, odd_cd);
-        if signs(_mm256_andnot_si256(are_stops(row, &stops), common)) != 0b1111 {
+        let common_or_marker = _mm256_or_si256(common, low);
+        if signs(_mm256_andnot_si256(are_stops(row, &stops), common_or_marker)) != 0b1111 {
             return None;
         }
 
@@ -61,11 +62,11 @@ fn advance_packed(rows: packed::View, stops: Stops, front: Front<u8>) -> usize {
             rows.chapters.as_flattened(),
             _mm256_or_si256(_mm256_slli_epi64::<2>(chapter), code),
         );
+        // A marker lands on a root. What it seems to read is wrong, but the lane drops that.
+        let (root, link) = (all(stops.first_root), _mm256_add_epi64(base, so_far));
+        let landings = cast(_mm256_blendv_pd(cast(root), cast(link), cast(common)));
         let read: [u64; 4] = cast(_mm256_shuffle_epi8(symbols, code));
-        Some((
-            _mm256_add_epi64(base, so_far),
-            [read[0] as u8, read[1] as u8, read[2] as u8, read[3] as u8],
-        ))
+        Some((landings, [read[0] as u8, read[1] as u8, read[2] as u8, read[3] as u8]))
     })
 }
 

@@ -54,7 +54,7 @@ pub(super) trait Rows: Copy + Sync {
         row
     }
 
-    /// Where a step from `place` lands, and what it reads.
+    /// Where a step from `place` lands, and what it reads. After a marker, any root will do.
     fn step(&self, place: u64) -> (u64, Self::Step);
 
     /// Starts loading what the step from a landing will need.

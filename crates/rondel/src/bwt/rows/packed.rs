@@ -5,7 +5,8 @@
 //! row's [`Chapter`], one for its [`Block`], and the matching bits of that block: one cache miss.
 //!
 //! Rows with any other symbol are *rare*. They make a short column of their own, which is packed in
-//! the same way. So markers and `N` cost one more step, and any alphabet is right, if slow.
+//! the same way. So `N` costs one more step, and any alphabet is right, if slow. Markers are rare too,
+//! but short reads have many. A walk ends at one whatever its rank, so a spare bit says where they are.
 
 use std::ops::Range;
 
@@ -26,7 +27,7 @@ const STAGE: usize = if cfg!(test) { 64 } else { 4096 };
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Block {
-    /// The two bits of its symbol's code, and whether it has one.
+    /// The two bits of its symbol's code, and whether it has one. If not, `low` marks a marker.
     low: u64,
     high: u64,
     common: u64,
@@ -40,6 +41,14 @@ type Chapter = [u64; 4];
 /// Gives a [`Writer`] the symbols of a range of rows.
 type Column<'a, E> = dyn Fn(Range<usize>, &mut Writer) -> Result<(), E> + Sync + 'a;
 
+/// The symbols that a block can name.
+#[derive(Clone, Copy)]
+pub struct Codes {
+    pub common: [u8; 4],
+    /// The one whose bucket is the roots.
+    pub marker: Option<u8>,
+}
+
 pub struct Packed {
     blocks: Buffer,
     chapters: Vec<Chapter>,
@@ -47,6 +56,8 @@ pub struct Packed {
     common: [u8; 4],
     counts: [u64; 4],
     rare: Option<Box<Packed>>,
+    /// What a step that reads a marker gives: the first root, and the marker.
+    end: (u64, u8),
     rows: u64,
 }
 
@@ -74,7 +85,8 @@ impl Rows for View<'_> {
         let up = |bits: u64| bits.wrapping_shl(!row as u32);
         let (low, high, common) = (up(block.low), up(block.high), up(block.common));
         if common >> 63 == 0 {
-            return self.packed.rare_step(row, block, common);
+            let packed = self.packed;
+            return if low >> 63 == 1 { packed.end } else { packed.rare_step(row, block, common) };
         }
         // Each of these is all ones if the row's own bit is set.
         let (low_bit, high_bit) = ((low as i64 >> 63) as u64, (high as i64 >> 63) as u64);
@@ -108,18 +120,20 @@ impl Packed {
     /// Each thread writes ranges of `share` rows, which must be a multiple of [`CHAPTER`].
     pub fn new<E: From<Error> + Send>(
         (rows, share): (usize, usize),
-        common: [u8; 4],
+        codes: Codes,
         order: &[u8],
         threads: usize,
         write: &Column<E>,
     ) -> Result<(Self, [u64; 256]), E> {
         let (mut packed, mut counts) =
-            (Self::pack((rows, share), common, threads, write)?, [0; 256]);
+            (Self::pack((rows, share), codes, threads, write)?, [0; 256]);
         for level in std::iter::successors(Some(&packed), |level| level.rare.as_deref()) {
             (0..4).for_each(|code| counts[usize::from(level.common[code])] += level.counts[code]);
         }
         // Only now are the buckets known. Adding them here saves each step an addition.
-        let (starts, mut next) = (bucket_starts(&counts, order), Some(&mut packed));
+        let starts = bucket_starts(&counts, order);
+        packed.end = codes.marker.map_or((0, 0), |marker| (starts[usize::from(marker)], marker));
+        let mut next = Some(&mut packed);
         while let Some(level) = next {
             for chapter in &mut level.chapters {
                 (0..4).for_each(|code| {
@@ -134,7 +148,7 @@ impl Packed {
 
     fn pack<E: From<Error> + Send>(
         (rows, share): (usize, usize),
-        common: [u8; 4],
+        codes: Codes,
         threads: usize,
         write: &Column<E>,
     ) -> Result<Self, E> {
@@ -144,7 +158,7 @@ impl Packed {
         let shares = shares.zip(chapters.chunks_mut(share / CHAPTER)).zip((0..rows).step_by(share));
         let rare = threads::map(threads, shares, |((blocks, chapters), start)| {
             let (stage, rare) = ([0; STAGE + 32], Ok(Vec::new()));
-            let mut writer = Writer { blocks, chapters, common, packed: 0, stage, staged: 0, rare };
+            let mut writer = Writer { blocks, chapters, codes, packed: 0, stage, staged: 0, rare };
             write(start..rows.min(start + share), &mut writer)?;
             writer.flush();
             Ok(writer.rare?)
@@ -169,13 +183,14 @@ impl Packed {
             };
             Self::pack::<Error>(
                 (rare_rows, rare_rows.next_multiple_of(CHAPTER)),
-                commonest(&all),
+                Codes { common: commonest(&all), marker: None },
                 1,
                 &write,
             )
             .map(Box::new)
         });
-        Ok(Self { blocks, chapters, common, counts, rare: rare.transpose()?, rows: rows as u64 })
+        let (common, rare) = (codes.common, rare.transpose()?);
+        Ok(Self { blocks, chapters, common, counts, rare, end: (0, 0), rows: rows as u64 })
     }
 
     /// The rare rows above this one are all that are not common.
@@ -204,7 +219,7 @@ pub fn commonest(counts: &[u64; 256]) -> [u8; 4] {
 pub struct Writer<'a> {
     blocks: &'a mut [Block],
     chapters: &'a mut [Chapter],
-    common: [u8; 4],
+    codes: Codes,
     /// How many blocks are done.
     packed: usize,
     /// Symbols that wait to be packed, and room to write past them.
@@ -252,7 +267,7 @@ impl Writer<'_> {
                     self.stage.as_chunks::<64>().0.iter().zip((0..staged).step_by(64))
                 {
                     let real = u64::MAX >> (64 - (staged - start).min(64));
-                    let [a, b, c, d] = self.common;
+                    let Codes { common: [a, b, c, d], marker } = self.codes;
                     let codes = [
                         cpu::matches(bytes, a),
                         cpu::matches(bytes, b),
@@ -260,6 +275,10 @@ impl Writer<'_> {
                         cpu::matches(bytes, d),
                     ];
                     let common = codes[0] | codes[1] | codes[2] | codes[3];
+                    let markers = match marker {
+                        Some(marker) if common != u64::MAX => cpu::matches(bytes, marker) & !common,
+                        _ => 0,
+                    };
                     let chapter = &mut self.chapters[self.packed / (CHAPTER / 64)];
                     let counts = [
                         chapter[0] as u16,
@@ -268,7 +287,7 @@ impl Writer<'_> {
                         chapter[3] as u16,
                     ];
                     self.blocks[self.packed] = Block {
-                        low: codes[1] | codes[3],
+                        low: codes[1] | codes[3] | markers,
                         high: codes[2] | codes[3],
                         common,
                         counts,
