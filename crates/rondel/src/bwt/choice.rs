@@ -57,7 +57,6 @@ impl<'a> Bytes<'a> {
             .map(|&byte| self.counts[usize::from(byte)])
             .sum();
         let distinct = self.counts.iter().filter(|&&count| count > 0).count();
-
         let suits = [
             (Kind::Runs, self.runs * LONG_RUN <= sampled),
             (Kind::Packed, 8 * (sampled - common) <= sampled),
