@@ -103,7 +103,7 @@ fn alphabets_order_characters() {
     assert_eq!(Alphabet::new('.', Some(".nba")).unwrap().encode(&["banana"]).unwrap(), "aaa.nnb");
     for count in [0, 127, 128, 129, 65_408, 65_409] {
         let string: String = ('¡'..).take(count).collect();
-        let column = plain.encode(&[&string, "", "é"]).unwrap();
+        let column = plain.encode(&[string.as_str(), "", "é"]).unwrap();
         assert_eq!(plain.decode(&column, &mut Decoder::new()).unwrap(), string + "$$é$");
     }
 
