@@ -232,9 +232,7 @@ impl Mix {
 
     /// Who takes the given turn. O(d), after a binary search of the phases.
     pub fn turn(&self, turn: u64) -> Turn {
-        let phase = &self.phases_from(turn)[0];
-        let (source, position) = phase.tree.turn(&phase.tree, turn);
-        Turn { source, position: position.wrapping_add(phase.shifts[source]) }
+        self.phases_from(turn)[0].turn(turn)
     }
 
     /// How many of the first `turns` turns each source takes. O(k).

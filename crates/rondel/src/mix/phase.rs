@@ -2,6 +2,7 @@
 
 use super::last_where;
 use super::tree::{Split, Tree};
+use crate::Turn;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Phase {
@@ -21,6 +22,18 @@ impl Phase {
             shifts[source] = shifts[source].wrapping_sub(count)
         });
         Self { start, weights, tree, shifts }
+    }
+
+    /// A turn that is in this phase.
+    #[inline]
+    pub fn turn(&self, turn: u64) -> Turn {
+        self.shifted(self.tree.turn(&self.tree, turn))
+    }
+
+    /// A source and its position in the tree, with that made its true one.
+    #[inline]
+    pub fn shifted(&self, (source, position): (usize, u64)) -> Turn {
+        Turn { source, position: position.wrapping_add(self.shifts[source]) }
     }
 
     /// The true count of each of `sources` after `turns` turns, which reach this phase.
@@ -46,7 +59,7 @@ impl Phase {
         // Most phases of a ramp exhaust nothing, which one look at their end shows.
         let last = (end - 1) as u64;
         let turn = if fits(last) { last } else { last_where(self.start, last, fits) };
-        let (source, position) = self.tree.turn(&self.tree, turn);
-        (position.wrapping_add(self.shifts[source]) >= limits[source]).then_some(turn)
+        let Turn { source, position } = self.turn(turn);
+        (position >= limits[source]).then_some(turn)
     }
 }

@@ -20,7 +20,7 @@ const WINDOW: u64 = 8;
 /// ```
 pub fn shuffled(position: u64, size: u64, seed: u64, source: usize) -> Option<u64> {
     let epoch = position.checked_div(size)?;
-    Some(Shuffle::new(epoch_key(source_key(seed, source), epoch), size, None).item(position % size))
+    Some(Shuffle::new(epoch_key(seed, source, epoch), size, None).item(position % size))
 }
 
 /// Which block of a step's turns goes to `rank`, of `ranks`. `None` unless `rank` is below that.
@@ -32,13 +32,9 @@ pub fn block_of(rank: u64, ranks: u64, first: u64) -> Option<u64> {
     (rank < ranks).then(|| (rotated % u128::from(ranks)) as u64)
 }
 
-pub(super) fn source_key(seed: u64, source: usize) -> u64 {
-    hash(hash(seed) ^ source as u64)
-}
-
 #[inline]
-pub(super) fn epoch_key(source_key: u64, epoch: u64) -> u64 {
-    hash(source_key ^ epoch)
+pub(super) fn epoch_key(seed: u64, source: usize, epoch: u64) -> u64 {
+    hash(hash(hash(seed) ^ source as u64) ^ epoch)
 }
 
 /// The order of one epoch.

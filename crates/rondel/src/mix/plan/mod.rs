@@ -31,7 +31,7 @@ mod resume;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use super::shuffle::{Permutation, Shuffle, epoch_key, source_key};
+use super::shuffle::{Permutation, Shuffle, epoch_key};
 use super::{Mix, check_len};
 use crate::{Number, Turn};
 use order::{END, Order};
@@ -284,7 +284,7 @@ impl Plan {
             sources.chunks(TOGETHER).zip(epochs.chunks(TOGETHER)).zip(items.chunks_mut(TOGETHER));
         for ((sources, epochs), items) in batches {
             let key = |(&source, &epoch): (&u32, &u64)| {
-                (epoch_key(source_key(seed, source as usize), epoch), self.sizes[source as usize])
+                (epoch_key(seed, source as usize, epoch), self.sizes[source as usize])
             };
             let keys = sources.iter().zip(epochs).map(key);
             match self.options.block.map(NonZeroU64::get) {
@@ -336,7 +336,7 @@ impl Plan {
     }
 
     fn shuffle(&self, source: usize, epoch: u64) -> Option<Shuffle> {
-        let key = epoch_key(source_key(self.options.seed?, source), epoch);
+        let key = epoch_key(self.options.seed?, source, epoch);
         Some(Shuffle::new(key, self.sizes[source], self.options.block.map(NonZeroU64::get)))
     }
 

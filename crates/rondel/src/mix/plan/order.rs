@@ -93,11 +93,10 @@ impl Order {
     #[inline]
     pub fn turn(&self, turn: u64) -> Turn {
         let Stage { phase, drain, .. } = &self.stages_from(turn)[0];
-        let (source, position) = match drain {
-            Some(drain) => drain.turn(&phase.tree, turn),
-            None => phase.tree.turn(&phase.tree, turn),
-        };
-        Turn { source, position: position.wrapping_add(phase.shifts[source]) }
+        match drain {
+            Some(drain) => phase.shifted(drain.turn(&phase.tree, turn)),
+            None => phase.turn(turn),
+        }
     }
 
     /// Needs no more turns than there are.
