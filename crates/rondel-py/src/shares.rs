@@ -41,7 +41,10 @@ impl Shares {
     }
 
     fn refused(&self, error: Error) -> PyErr {
-        invalid(error.to_string().replace("weight", self.what))
+        match error {
+            Error::TooMany => invalid(format!("there are more than {MAX_SOURCES} {}s", self.what)),
+            error => invalid(error),
+        }
     }
 
     /// The names given, or else the indices.

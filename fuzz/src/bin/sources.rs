@@ -16,10 +16,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         first_row: [None, None, Some(2), Some(3)][choice(4)],
         last_row: [None, None, Some(3), Some(4)][choice(5)],
         keep_total: choice(6) == 3,
-        ignore_titles: choice(6) == 2,
+        meaning: if choice(6) == 2 { Meaning::Size } else { Meaning::Weight },
+        prefix: "",
     };
     let extension = ["", "json", "yaml", "jsonl"][choice(7)];
-    if let Ok(sources) = sources::read(bytes, extension, &options, Meaning::Weight) {
+    if let Ok(sources) = sources::read(bytes, extension, &options) {
         let _ = (sources.weights(), sources.periods(), sources.wholes(Meaning::Size));
         let numbers = sources.numbers.len();
         assert!(numbers > 0 && numbers == sources.into_names().len());

@@ -3,9 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use clap::{Command, CommandFactory};
-
-use super::Rondel;
+use clap::Command;
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]
@@ -15,10 +13,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self, out: &mut impl Write) -> Result<()> {
+    pub fn run(self, mut rondel: Command, out: &mut impl Write) -> Result<()> {
         // The generator panics if a write fails, so it writes to memory.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Rondel::command(), "rondel", &mut script);
+        clap_complete::generate(self.shell, &mut rondel, "rondel", &mut script);
         Ok(out.write_all(&script)?)
     }
 }
@@ -29,8 +27,8 @@ impl Completions {
 pub struct Man;
 
 impl Man {
-    pub fn run(self, out: &mut impl Write) -> Result<()> {
-        let mut rondel = Rondel::command().disable_help_subcommand(true);
+    pub fn run(self, rondel: Command, out: &mut impl Write) -> Result<()> {
+        let mut rondel = rondel.disable_help_subcommand(true);
         rondel.build();
         let page = clap_mangen::Man::new(rondel.clone());
         page.render_title(out)?;

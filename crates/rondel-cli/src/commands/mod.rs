@@ -7,10 +7,14 @@ mod query;
 mod schedule;
 mod shares;
 mod task;
+mod usage;
 
 use std::io::Write;
 
 use anyhow::Result;
+use clap::CommandFactory;
+
+pub use usage::Usage;
 
 /// Exact, fast algorithms for things that take turns
 #[derive(clap::Parser)]
@@ -47,23 +51,11 @@ impl Rondel {
             Self::Schedule(command) => command.run(out),
             Self::Mix(command) => command.run(out),
             Self::Bwt(command) => command.run(out),
-            Self::Completions(command) => command.run(out),
-            Self::Man(command) => command.run(out),
+            Self::Completions(command) => command.run(Self::command(), out),
+            Self::Man(command) => command.run(Self::command(), out),
         }
     }
 }
-
-/// Bad usage that only shows once the arguments have been parsed.
-#[derive(Debug)]
-pub struct Usage(pub String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
 
 #[cfg(test)]
 mod tests {

@@ -135,3 +135,18 @@ fn stretch(text: &str) -> Result<Stretch, String> {
         end: end.ok_or(format!("expected an end from {start} to {}", 1u128 << 64))?,
     })
 }
+
+/// Each source's due part of the first `turns` turns, over all the phases that they reach.
+pub fn targets(mix: &rondel::Mix, turns: u64) -> Vec<f64> {
+    let mut targets = vec![0.0; mix.names().len()];
+    let ends = mix.phases().skip(1).map(|(start, _)| start).chain([u64::MAX]);
+    for ((start, weights), end) in mix.phases().zip(ends) {
+        let scale =
+            end.min(turns.max(1)).saturating_sub(start) as f64 / weights.iter().sum::<u64>() as f64;
+        targets
+            .iter_mut()
+            .zip(weights)
+            .for_each(|(target, &weight)| *target += scale * weight as f64);
+    }
+    targets
+}

@@ -105,7 +105,8 @@ impl Schedule {
     fn read(&self) -> Result<(Vec<String>, rondel::Schedule, Vec<f64>)> {
         if self.periods.is_some() || self.periods_file.is_some() {
             let (list, file) = (self.periods.as_deref(), self.periods_file.as_deref());
-            return shares::read(Meaning::Period, list, file, &self.options, |sources| {
+            let options = Options { meaning: Meaning::Period, ..self.options.clone() };
+            return shares::read(list, file, &options, |sources| {
                 let periods = sources.periods()?;
                 let rates = periods.iter().map(|&period| 1.0 / period as f64).collect();
                 Ok((sources.into_names(), rondel::Schedule::from_periods(&periods)?, rates))

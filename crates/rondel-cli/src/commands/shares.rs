@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use rondel::Weights;
 
-use crate::input::sources::{self, Meaning, Options, Sources, list};
+use crate::input::sources::{self, Options, Sources, list};
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct WeightFlags {
 impl WeightFlags {
     pub fn read(&self, options: &Options) -> Result<(Vec<String>, Weights)> {
         let (list, file) = (self.weights.as_deref(), self.weights_file.as_deref());
-        read(Meaning::Weight, list, file, options, |sources| {
+        read(list, file, options, |sources| {
             let weights = weights(&sources)?;
             Ok((sources.into_names(), weights))
         })
@@ -43,17 +43,17 @@ pub fn weights(sources: &Sources) -> Result<Weights> {
 
 /// Reads the list if there is one and else the file, and lets `build` use them.
 pub fn read<T>(
-    meaning: Meaning,
     list: Option<&str>,
     file: Option<&Path>,
     options: &Options,
     build: impl FnOnce(Sources) -> Result<T>,
 ) -> Result<T> {
     if let Some(list) = list {
+        let meaning = options.meaning;
         return list::parse(list, meaning).and_then(build).context(format!("--{meaning}s"));
     }
     input::read(file, |input| {
-        let mut sources = sources::read(input.bytes, &input::extension(file), options, meaning)?;
+        let mut sources = sources::read(input.bytes, &input::extension(file), options)?;
         output::note_all(file, std::mem::take(&mut sources.notes));
         build(sources)
     })

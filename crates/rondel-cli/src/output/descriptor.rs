@@ -1,9 +1,9 @@
 //! What safe output needs of Unix: writing through `/dev/stdout` and its like, and hearing of failure.
-#![expect(unsafe_code, reason = "the standard library has none of these three calls")]
+#![expect(unsafe_code, reason = "the standard library has none of these calls")]
 
 use std::fs::File;
 use std::io;
-use std::os::fd::{BorrowedFd, IntoRawFd};
+use std::os::fd::{FromRawFd, IntoRawFd, RawFd};
 use std::path::Path;
 
 /// The descriptor that `path`, which is in `folder`, stands for. `None` if it is an ordinary path.
@@ -19,11 +19,24 @@ pub fn open(folder: &Path, path: &Path) -> Option<io::Result<File>> {
         // Another process's position cannot be shared, so the safe place is the end.
         return Some(File::options().append(true).open(path));
     }
-    // A copy shares the descriptor's position and mode, which opening the path again would not.
-    Some(path.symlink_metadata().and_then(|_| {
-        // SAFETY: the path exists, so the descriptor is open, and no other thread runs to close it.
-        Ok(unsafe { BorrowedFd::borrow_raw(number) }.try_clone_to_owned()?.into())
-    }))
+    Some(copy_inherited(number))
+}
+
+/// A copy of a descriptor that the caller opened. It shares the position and the mode, which
+/// opening the path again would not.
+fn copy_inherited(number: RawFd) -> io::Result<File> {
+    // SAFETY: this only reads a flag, and a number that is no descriptor gives an error.
+    let flags = unsafe { libc::fcntl(number, libc::F_GETFD) };
+    // All that Rust opens is closed on exec, and nothing that has survived an exec is.
+    if flags < 0 || flags & libc::FD_CLOEXEC != 0 {
+        return Err(io::Error::other(format!("descriptor {number} is not open")));
+    }
+    // SAFETY: this leaves the descriptor as it is, and gives an error if it has been closed since.
+    match unsafe { libc::fcntl(number, libc::F_DUPFD_CLOEXEC, 0) } {
+        ..0 => Err(io::Error::last_os_error()),
+        // SAFETY: the copy is new, so nothing else owns it.
+        copy => Ok(unsafe { File::from_raw_fd(copy) }),
+    }
 }
 
 pub fn close(file: File) -> io::Result<()> {

@@ -10,13 +10,30 @@ use tempfile::TempPath;
 
 use crate::input;
 
+/// An ordinary file's identity. Opening a named pipe just to compare it would block.
+fn handle(path: &Path) -> Option<Handle> {
+    path.is_file().then(|| Handle::from_path(path).ok()).flatten()
+}
+
+/// Whether two outputs would be one file, which need not be there yet.
+pub fn are_one(first: &Path, second: &Path) -> bool {
+    let place = |path: &Path| {
+        let target = links(path).last().filter(|_| !path.exists())?;
+        Some(folder(&target).canonicalize().ok()?.join(target.file_name()?))
+    };
+    handle(first).is_some_and(|first| Some(first) == handle(second))
+        || place(first).is_some_and(|first| Some(first) == place(second))
+}
+
 /// Refuses to put a result in place of the input that it came from.
 pub fn protect(input: Option<&Path>, output: &Path) -> Result<()> {
-    // Opening a named pipe just to compare it would block.
-    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
-    let input = input::file(input).map_or_else(|| Handle::stdin().ok(), open);
+    // An input such as /dev/fd/3 that is missing now could be the output's own draft later.
+    if let Some(path) = input::file(input) {
+        fs::metadata(path).with_context(|| input::name(input))?;
+    }
+    let input = input::file(input).map_or_else(|| Handle::stdin().ok(), handle);
     ensure!(
-        input.is_none() || input != open(output),
+        input.is_none() || input != handle(output),
         "{} is both the input and the output; choose another name",
         output.display()
     );

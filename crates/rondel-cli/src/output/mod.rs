@@ -6,6 +6,7 @@ pub mod file;
 pub mod progress;
 pub mod report;
 pub mod sink;
+pub mod svg;
 
 use std::borrow::Cow;
 use std::fmt::Display;

@@ -2,6 +2,9 @@
 
 use std::io::{self, Write};
 
+/// The numbers that a task prints.
+pub type Answer = Box<dyn ExactSizeIterator<Item = u64>>;
+
 /// Writes one line of numbers with single spaces between them.
 pub fn write_line(out: &mut impl Write, numbers: impl IntoIterator<Item = u64>) -> io::Result<()> {
     const FULL: usize = 1 << 16;

@@ -8,6 +8,8 @@ mod line;
 mod picture;
 mod spiders;
 mod suite;
+#[cfg(test)]
+mod tests;
 
 use std::io::Read;
 
@@ -15,12 +17,9 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use crate::input::numbers::Numbers;
-pub use line::write_line;
+pub use line::{Answer, write_line};
 use picture::Picture;
 use suite::Case;
-
-/// The numbers that a task prints.
-pub type Answer = Box<dyn ExactSizeIterator<Item = u64>>;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum Task {

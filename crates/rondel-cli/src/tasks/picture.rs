@@ -4,6 +4,8 @@ use std::fmt::{Display, Write};
 
 use anstyle::{Ansi256Color, Style};
 
+use crate::output::svg;
+
 /// Every ink but the first four has its own background, so it reads on light and dark.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ink {
@@ -152,7 +154,6 @@ impl Picture {
             .collect()
     }
 
-    /// The picture on a card of its own, which reads the same on light and dark pages.
     pub fn svg(&self) -> String {
         const CELL: usize = 9;
         const LINE: usize = 24;
@@ -182,10 +183,8 @@ impl Picture {
                 for words in text.split("  ") {
                     let indent = words.len() - words.trim_start().len();
                     if !words.trim().is_empty() {
-                        let (escaped, width) = (
-                            words.trim().replace('&', "&amp;").replace('<', "&lt;"),
-                            CELL * words.trim().chars().count(),
-                        );
+                        let (escaped, width) =
+                            (svg::escape(words.trim()), CELL * words.trim().chars().count());
                         let (x, y) = (x + CELL * indent, y + 16);
                         let _ = writeln!(
                             shapes,
@@ -209,13 +208,6 @@ impl Picture {
             let _ = writeln!(shapes, r##"<path d="M{x2} {y2}l-8 -4v8z" fill="#0969da"/>"##);
         }
         let (width, height) = (2 * MARGIN + CELL * columns, 2 * MARGIN + LINE * self.lines.len());
-        format!(
-            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="'DejaVu Sans Mono',Menlo,Consolas,monospace" font-size="15" fill="#1f2328">
-<rect x="0.5" y="0.5" width="{}" height="{}" rx="10" fill="#fbfbf8" stroke="#b9c0c8"/>
-{shapes}</svg>
-"##,
-            width - 1,
-            height - 1,
-        )
+        svg::card(width as f64, height as f64, svg::MONO, &shapes)
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use fastrand::Rng;
 
-use super::write_line;
+use super::line::write_line;
 
 /// An input's two lines, and a name that says what it probes.
 pub struct Case {
@@ -32,27 +32,4 @@ pub fn shuffled(rng: &mut Rng, range: std::ops::RangeInclusive<u64>) -> Vec<u64>
     let mut keyed: Vec<(u64, u64)> = range.map(|number| (rng.u64(..), number)).collect();
     keyed.sort_unstable();
     keyed.into_iter().map(|(_, number)| number).collect()
-}
-
-/// A solution with the named mistake, or with none for "". `None` is a crash or a time-out.
-#[cfg(test)]
-type Solution = fn(&Case, &str) -> Option<Vec<u64>>;
-
-/// Checks that a suite passes the right solution, and fails it with each of the mistakes.
-#[cfg(test)]
-pub fn check(task: super::Task, solution: Solution, mistakes: &[&str]) {
-    for seed in [0, 1] {
-        let cases = task.suite(seed).unwrap();
-        assert!((20..=60).contains(&cases.len()));
-        let answer =
-            |case: &Case| Some(task.solve(&case.input().unwrap()[..], true).unwrap().collect());
-        let answers: Vec<_> = cases.iter().map(answer).collect();
-        let failure = |mistake| {
-            cases.iter().zip(&answers).find(|&(case, answer)| solution(case, mistake) != *answer)
-        };
-        assert_eq!(failure("").map(|(case, _)| case.name), None);
-        for mistake in mistakes {
-            assert!(failure(mistake).is_some(), "no case catches {mistake:?}");
-        }
-    }
 }

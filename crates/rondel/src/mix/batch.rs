@@ -19,7 +19,7 @@ struct Run {
 /// A turn within a block: which run it belongs to, and how far into that run. Every level of the
 /// tree copies it, so it is kept to four bytes.
 #[derive(Clone, Copy, Default)]
-pub(super) struct PackedTurn(u32);
+struct PackedTurn(u32);
 const _: () = assert!(BLOCK <= 1 << 16, "each half has 16 bits");
 
 impl PackedTurn {

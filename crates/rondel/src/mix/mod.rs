@@ -41,7 +41,7 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::weights::MAX_SOURCES;
 use crate::{Turn, Weights};
-use phase::Phase;
+use phase::{Phase, last_where};
 pub use shuffle::{block_of, shuffled};
 
 const MAX_PHASES: usize = 100_000;
@@ -309,16 +309,6 @@ impl Mix {
             |turns| self.counts(turns).iter().zip(&wanted).any(|(count, size)| count < size);
         Ok(if is_short(0) { last_where(0, u64::MAX, is_short).checked_add(1) } else { Some(0) })
     }
-}
-
-/// The last number from `low` to `high` that passes a test, which `low` passes and which, once
-/// failed, fails for good.
-fn last_where(mut low: u64, mut high: u64, passes: impl Fn(u64) -> bool) -> u64 {
-    while low < high {
-        let middle = high - (high - low) / 2;
-        if passes(middle) { low = middle } else { high = middle - 1 }
-    }
-    low
 }
 
 fn check_len(what: &'static str, given: usize, sources: usize) -> Result<(), Error> {

@@ -10,8 +10,6 @@
 
 use std::hint::select_unpredictable;
 
-use super::batch::PackedTurn;
-
 /// From this many turns on, `spread` is worth the divisions that it begins with (`bench/run mix`).
 const SPREAD: usize = 128;
 
@@ -64,13 +62,7 @@ impl Node {
 
     /// Writes the turns from `start` on to `order`. `turns` has the first child's `firsts`
     /// and then the second child's.
-    pub fn interleave(
-        &self,
-        start: u64,
-        turns: &[PackedTurn],
-        firsts: usize,
-        order: &mut [PackedTurn],
-    ) {
+    pub fn interleave<T: Copy>(&self, start: u64, turns: &[T], firsts: usize, order: &mut [T]) {
         let (taken, mut fraction) = self.advance(self.half, start);
         if order.len() >= SPREAD {
             let ([a, b], w) = (self.weights, self.weights[0] + self.weights[1]);
@@ -92,10 +84,10 @@ impl Node {
 
 /// Puts `turns[i]` at `order[⌊(first + i · step) / bottom⌋]`.
 #[inline(never)]
-fn spread(turns: &[PackedTurn], first: u64, step: u64, bottom: u64, order: &mut [PackedTurn]) {
+fn spread<T: Copy>(turns: &[T], first: u64, step: u64, bottom: u64, order: &mut [T]) {
     let divide = |top: u64| ((top / bottom) as usize, fraction(top % bottom, bottom));
     let ((mut at, mut rest), step) = (divide(first), divide(step));
-    let mut put = |&turn: &PackedTurn| {
+    let mut put = |&turn: &T| {
         order[at] = turn;
         let carry;
         (rest, carry) = rest.overflowing_add(step.1);

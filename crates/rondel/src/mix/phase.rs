@@ -1,6 +1,5 @@
 //! One set of weights, in force from some turn on.
 
-use super::last_where;
 use super::tree::{Split, Tree};
 use crate::Turn;
 
@@ -62,4 +61,14 @@ impl Phase {
         let Turn { source, position } = self.turn(turn);
         (position >= limits[source]).then_some(turn)
     }
+}
+
+/// The last number from `low` to `high` that passes a test, which `low` passes and which, once
+/// failed, fails for good.
+pub(super) fn last_where(mut low: u64, mut high: u64, passes: impl Fn(u64) -> bool) -> u64 {
+    while low < high {
+        let middle = high - (high - low) / 2;
+        if passes(middle) { low = middle } else { high = middle - 1 }
+    }
+    low
 }

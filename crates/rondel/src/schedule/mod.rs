@@ -24,14 +24,15 @@
 
 mod event;
 mod last;
+mod rule;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::fmt;
 use std::str::FromStr;
 
 use crate::{Number, Turn, Weights, weights};
 use event::{Event, Unit};
+pub use rule::Rule;
 
 /// Why some numbers cannot serve as periods.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -60,40 +61,6 @@ pub enum Error {
         /// That text.
         name: String,
     },
-}
-
-/// Where in each of its periods a source takes its turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Rule {
-    /// At the start (δ = 0), so every source gets a turn before any gets two.
-    Adams,
-    /// In the middle (δ = ½), which favours neither large nor small. Also called Webster.
-    SainteLague,
-    /// At the end (δ = 1), which favours large sources. Also called Jefferson.
-    DHondt,
-}
-
-impl Rule {
-    /// Twice δ.
-    fn halves(self) -> u128 {
-        match self {
-            Self::Adams => 0,
-            Self::SainteLague => 1,
-            Self::DHondt => 2,
-        }
-    }
-}
-
-/// Writes `adams`, `sainte-lague` or `dhondt`.
-impl fmt::Display for Rule {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Adams => "adams",
-            Self::SainteLague => "sainte-lague",
-            Self::DHondt => "dhondt",
-        })
-    }
 }
 
 /// Reads what `Display` writes.

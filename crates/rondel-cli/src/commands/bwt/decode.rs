@@ -8,8 +8,9 @@ use clap::ArgGroup;
 use rondel::bwt::file::{self, File, Symbols, Width};
 use rondel::bwt::{Decoder, Form};
 
+use super::flags::{Files, Readable, refuse_terminal, width};
 use super::index::{self, Choice, Stored};
-use super::{Files, Readable, Usage, refuse_terminal, width};
+use crate::commands::Usage;
 use crate::input::{self, Input, strings};
 use crate::output::progress;
 use crate::output::sink::Sink;

@@ -5,7 +5,8 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 use rondel::bwt::file::{File, Symbols, Width};
 
-use super::{Files, Readable, Usage, refuse_terminal, width};
+use super::flags::{Files, Readable, refuse_terminal, width};
+use crate::commands::Usage;
 use crate::input::{self, sequences, strings};
 use crate::output::sink::Sink;
 

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use rondel::{Mix, Plan};
 
 use crate::commands::Usage;
-use crate::output::printable;
+use crate::output::{printable, svg};
 
 /// The largest sources have a band each, and the rest share the last.
 const COLOURS: [&str; 10] = [
@@ -60,20 +60,16 @@ pub fn draw(mix: &Mix, plan: Option<&Plan>, turns: Option<u64>) -> Result<String
     let ends = plan.map_or(vec![None; counts.len()], Plan::ends);
     let chart = Chart { mix, plan, turns, bands, counts, ends, phases };
 
-    let (width, height) = (LEFT + WIDTH + LEGEND, TOP + HEIGHT + 62.0);
-    let mut svg = format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="'DejaVu Sans',Verdana,sans-serif" font-size="12" fill="#1f2328">
-<rect x="0.5" y="0.5" width="{}" height="{}" rx="10" fill="#fbfbf8" stroke="#b9c0c8"/>
-<text x="{LEFT}" y="26" font-size="14" font-weight="bold">Each source's share over {} turns</text>
-"##,
-        width - 1.0,
-        height - 1.0,
+    let mut shapes = String::new();
+    writeln!(
+        shapes,
+        r#"<text x="{LEFT}" y="26" font-size="14" font-weight="bold">Each source's share over {} turns</text>"#,
         short(turns),
-    );
-    chart.draw_bands(&mut svg)?;
-    chart.draw_axes(&mut svg)?;
-    chart.draw_events(&mut svg)?;
-    Ok(svg + "</svg>\n")
+    )?;
+    chart.draw_bands(&mut shapes)?;
+    chart.draw_axes(&mut shapes)?;
+    chart.draw_events(&mut shapes)?;
+    Ok(svg::card(LEFT + WIDTH + LEGEND, TOP + HEIGHT + 62.0, svg::SANS, &shapes))
 }
 
 impl Chart<'_> {
@@ -146,12 +142,7 @@ impl Chart<'_> {
             .nth(15)
             .filter(|&(at, _)| at > 0)
             .map(|(at, _)| format!("…{}", &name[at..]));
-        let name = cut
-            .unwrap_or(name.into_owned())
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('>', "&gt;")
-            .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+        let name = svg::escape(&cut.unwrap_or(name.into_owned()));
         let epochs = self.plan.map(|plan| self.counts[source] as f64 / plan.sizes()[source] as f64);
         name + &epochs
             .map(|epochs| format!(r##"<tspan fill="#59636e" dx="6">{epochs:.2} epochs</tspan>"##))

@@ -12,14 +12,14 @@ use clap::ArgGroup;
 use rondel::Plan;
 
 use super::Usage;
-use super::query::Query;
+use super::query::{self, Query};
 use super::shares::WeightFlags;
 use crate::input::saved::{self, Saved};
 use crate::input::sources::Options;
 use crate::output::file::{self, Draft};
 use crate::{input, output};
 use changes::Changes;
-use plan::PlanFlags;
+use plan::{Origin, PlanFlags};
 
 /// Blend sources by weight, keeping each within two turns of its share, from any turn
 #[derive(clap::Args)]
@@ -70,17 +70,25 @@ impl Mix {
             )))?;
         }
 
+        if let [Some(save), Some(svg)] = outputs.map(input::file)
+            && file::are_one(save, svg)
+        {
+            Err(Usage(format!("--save and --svg both name {}; choose two files", svg.display())))?;
+        }
+
         let (mix, loaded) = match self.read()? {
             Saved::Mix(mix) => (self.changes.apply(mix)?, None),
             Saved::Plan(plan) => (self.changes.apply(plan.mix().clone())?, Some(plan)),
         };
         let weights_file = self.shares.weights_file.as_deref();
-        let plan = self.plan.build(
-            &mix,
-            loaded.as_ref(),
-            self.query.reach(),
-            (weights_file, &self.options),
-        )?;
+        let plan = self.plan.build(&mix, loaded.as_ref(), (weights_file, &self.options))?;
+        // A query may look past the end of the plan, but never changes what is saved.
+        let origin = if loaded.is_some() { Origin::Loaded } else { Origin::Flags };
+        let longer = match (&plan, self.query.reach()) {
+            (Some(plan), Some(reach)) => self.plan.lengthened(plan, reach, origin)?,
+            _ => None,
+        };
+        let shown = longer.as_ref().or(plan.as_ref());
 
         // Files appear only once the answer has been given, or is no longer wanted.
         let mut drafts = Vec::new();
@@ -92,14 +100,10 @@ impl Mix {
         if let Some(path) = &self.svg {
             // Saving over what was loaded is how a phase is added to it, but a picture may not go there.
             self.load.iter().try_for_each(|loaded| file::protect(Some(loaded), path))?;
-            drafts.extend(self.draft(
-                path,
-                &chart::draw(&mix, plan.as_ref(), self.query.turns)?,
-                out,
-            )?);
+            drafts.extend(self.draft(path, &chart::draw(&mix, shown, self.query.turns)?, out)?);
         }
         let wanted = asked || outputs == [None; 2];
-        let answered = if wanted { self.answer(&mix, plan.as_ref(), out) } else { Ok(()) };
+        let answered = if wanted { self.answer(&mix, shown, out) } else { Ok(()) };
         let answered = answered.and_then(|()| Ok(out.flush()?));
         if answered.as_ref().err().is_none_or(output::is_closed_pipe) {
             drafts.into_iter().try_for_each(Draft::publish)?;
@@ -141,24 +145,9 @@ impl Mix {
                 out,
                 mix.names(),
                 &mix.counts(turns),
-                &targets(mix, turns),
+                &query::targets(mix, turns),
                 &[],
             )?),
         }
     }
-}
-
-/// Each source's due part of the first `turns` turns, over all the phases that they reach.
-fn targets(mix: &rondel::Mix, turns: u64) -> Vec<f64> {
-    let mut targets = vec![0.0; mix.names().len()];
-    let ends = mix.phases().skip(1).map(|(start, _)| start).chain([u64::MAX]);
-    for ((start, weights), end) in mix.phases().zip(ends) {
-        let scale =
-            end.min(turns.max(1)).saturating_sub(start) as f64 / weights.iter().sum::<u64>() as f64;
-        targets
-            .iter_mut()
-            .zip(weights)
-            .for_each(|(target, &weight)| *target += scale * weight as f64);
-    }
-    targets
 }

@@ -57,6 +57,13 @@ pub struct PlanFlags {
     pub find: Option<(String, u64)>,
 }
 
+/// Where a plan comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Flags,
+    Loaded,
+}
+
 fn item(text: &str) -> Result<(String, u64), String> {
     let (name, item) =
         text.rsplit_once(':').ok_or("expected a source and an item, such as web:1000")?;
@@ -64,12 +71,11 @@ fn item(text: &str) -> Result<(String, u64), String> {
 }
 
 impl PlanFlags {
-    /// The plan, if there are sizes. The flags change what was `loaded`. A query needs `reach` turns.
+    /// The plan, if there are sizes. The flags change what was `loaded`.
     pub fn build(
         &self,
         mix: &Mix,
         loaded: Option<&Plan>,
-        reach: Option<u128>,
         weights: (Option<&Path>, &Options),
     ) -> Result<Option<Plan>> {
         let Some(sizes) = self.sizes(mix, loaded, weights)? else {
@@ -89,15 +95,19 @@ impl PlanFlags {
         options.length = self.length.map(u128::from).or(options.length);
         options.drain = self.drain || options.drain && !self.repeat;
         (options.seed, options.block) = (self.seed.or(options.seed), self.block.or(options.block));
-        let plan = Plan::new(mix.clone(), sizes.clone(), options.clone()).map_err(hinted)?;
-        let Some(reach) = reach.filter(|&reach| reach > plan.length()) else {
-            return Ok(Some(plan));
-        };
+        Plan::new(mix.clone(), sizes, options).map(Some).map_err(hinted)
+    }
 
-        // The query goes past the end. That is an error, unless nothing has limited the epochs.
-        let (asked, length) = (options.length.replace(reach), plan.length());
-        ensure!(asked.is_none(), Error::PastTheEnd { needed: reach, length });
-        if loaded.is_none() && self.epochs.is_none() && !self.drain {
+    /// A longer plan, if a query needs `reach` turns and `plan` ends sooner. That is an error
+    /// unless the plan is new and nothing has limited its epochs.
+    pub fn lengthened(&self, plan: &Plan, reach: u128, origin: Origin) -> Result<Option<Plan>> {
+        let (mix, length, mut options) = (plan.mix(), plan.length(), plan.options().clone());
+        if reach <= length {
+            return Ok(None);
+        }
+        ensure!(options.length.is_none(), Error::PastTheEnd { needed: reach, length });
+        options.length = Some(reach);
+        if origin == Origin::Flags && self.epochs.is_none() && !self.drain {
             let name = quote(&mix.names()[mix.turn(length as u64).source]);
             output::tell(
                 "note",
@@ -107,7 +117,7 @@ impl PlanFlags {
             );
             options.limits = Limits::Repeat;
         }
-        Plan::new(mix.clone(), sizes, options).map(Some).map_err(hinted)
+        Plan::new(mix.clone(), plan.sizes().into(), options).map(Some).map_err(hinted)
     }
 
     fn sizes(
@@ -118,28 +128,9 @@ impl PlanFlags {
     ) -> Result<Option<Vec<u64>>> {
         let mut sizes = vec![None; mix.names().len()];
         if self.sizes.is_some() || self.sizes_file.is_some() {
-            // The flags for reading a file are for that of the weights, if there is another.
-            let own = |flag: &Option<String>, shared: &Option<String>| {
-                flag.clone().or(shared.clone().filter(|_| weights_file.is_none()))
-            };
-            let (column, key) =
-                (own(&self.sizes_column, &options.column), own(&self.sizes_key, &options.key));
-            let shared = weights_file.is_none_or(|file| Some(file) == self.sizes_file.as_deref());
-            let options = Options {
-                column,
-                key,
-                ignore_titles: true,
-                ..if shared { options.clone() } else { Options::default() }
-            };
             let (list, file) = (self.sizes.as_deref(), self.sizes_file.as_deref());
-            sizes = shares::read(Meaning::Size, list, file, &options, |sources| {
+            sizes = shares::read(list, file, &self.options(weights_file, options), |sources| {
                 by_source(sources.wholes(Meaning::Size)?, sources, mix)
-            })
-            .map_err(|error| match format!("{error:#}").rsplit_once(" with --") {
-                Some((cause, flag @ ("column" | "key"))) if weights_file.is_some() => {
-                    anyhow!("{cause} with --sizes-{flag}")
-                }
-                _ => error,
             })?;
         } else if loaded.is_none() {
             return Ok(None);
@@ -154,6 +145,18 @@ impl PlanFlags {
             size.or(loaded.and_then(|plan| plan.sizes().get(source).copied())).ok_or_else(missing)
         };
         sizes.into_iter().enumerate().map(size).collect::<Result<_>>().map(Some)
+    }
+
+    /// The flags for reading a file apply to both files, but for those that name a column or a key.
+    fn options(&self, weights_file: Option<&Path>, shared: &Options) -> Options {
+        let mut options = Options { meaning: Meaning::Size, ..shared.clone() };
+        if weights_file.is_some() {
+            (options.column, options.key, options.prefix) = (None, None, "sizes-");
+            options.name_column.take_if(|_| weights_file != self.sizes_file.as_deref());
+        }
+        options.column = self.sizes_column.clone().or(options.column);
+        options.key = self.sizes_key.clone().or(options.key);
+        options
     }
 
     fn limits(&self, mix: &Mix, loaded: Option<&Plan>, sizes: &[u64]) -> Result<Limits> {
@@ -172,14 +175,15 @@ impl PlanFlags {
         let numbers: Vec<_> =
             epochs.iter().map(|epochs| epochs.clone().unwrap_or(1.into())).collect();
         let mut limits = Limits::epochs(&numbers, sizes)?;
-        // A source that the flags leave as it was keeps its limit.
+        // A source for which the flags name no epochs keeps those that it had.
         if let (Limits::Items(limits), Some((Limits::Items(old), old_sizes))) =
             (&mut limits, loaded.map(|plan| (&plan.options().limits, plan.sizes())))
         {
-            for source in (0..old.len())
-                .filter(|&source| epochs[source].is_none() && sizes[source] == old_sizes[source])
-            {
-                limits[source] = old[source];
+            let kept = |&source: &usize| epochs[source].is_none() && old_sizes[source] > 0;
+            for source in (0..old.len()).filter(kept) {
+                let scaled = u128::from(old[source]) * u128::from(sizes[source]);
+                limits[source] =
+                    (scaled / u128::from(old_sizes[source])).try_into().unwrap_or(u64::MAX);
             }
         }
         Ok(limits)
@@ -232,7 +236,7 @@ impl PlanFlags {
             out,
             plan.mix().names(),
             &counts,
-            &super::targets(plan.mix(), turns),
+            &query::targets(plan.mix(), turns),
             &more[..2 + usize::from(for_people)],
         )?)
     }

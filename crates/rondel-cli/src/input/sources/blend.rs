@@ -1,4 +1,5 @@
-//! Weights and names in turn, as Megatron takes them: `0.3 /data/web 0.7 /data/code`.
+//! Weights and names in turn: `0.3 /data/web 0.7 /data/code` as Megatron takes them, or
+//! `web 0.3 code 0.7` as open-instruct does.
 
 use std::collections::HashSet;
 
@@ -6,8 +7,9 @@ use anyhow::Result;
 use rondel::Number;
 use rondel::number::Decimal;
 
+use super::Options;
+use super::entries::Entries;
 use super::words::{Label, is_number, is_placeholder};
-use super::{Entries, Options};
 
 /// A word, and the row that it stands on.
 pub type Word<'a> = (u32, &'a str);
@@ -17,46 +19,81 @@ pub fn words(row: u32, line: &str) -> impl Iterator<Item = Word<'_>> + Clone {
     line.split_whitespace().filter(|&word| word != "\\").map(move |word| (row, word))
 }
 
+/// Which of each pair of words is the weight.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    WeightFirst,
+    NameFirst,
+}
+
+impl Order {
+    /// The order of some words, if they are a weight and a name, once or more.
+    pub fn of<'a>(words: impl Iterator<Item = Word<'a>> + Clone) -> Option<Self> {
+        let is_weight =
+            |word: &str| word.parse::<Number>().is_ok() || word.starts_with('-') && is_number(word);
+        // In `--layers 12 --heads 8` the words are flags.
+        let is_name =
+            |word: &str| !is_number(word) && !is_placeholder(word) && !word.starts_with("--");
+        let first = words.clone().next()?;
+        let order = if is_weight(first.1) { Self::WeightFirst } else { Self::NameFirst };
+        let is_pair = |(weight, name): (Word, Word)| is_weight(weight.1) && is_name(name.1);
+        (order.pairs(words.clone()).all(is_pair) && words.count() % 2 == 0).then_some(order)
+    }
+
+    /// Each weight with its name.
+    fn pairs<'a>(
+        self,
+        mut words: impl Iterator<Item = Word<'a>>,
+    ) -> impl Iterator<Item = (Word<'a>, Word<'a>)> {
+        std::iter::from_fn(move || {
+            let (first, second) = (words.next()?, words.next()?);
+            Some(if self == Self::WeightFirst { (first, second) } else { (second, first) })
+        })
+    }
+
+    /// The sources in the chosen rows, of words that have this order.
+    pub fn entries<'a>(
+        self,
+        words: impl Iterator<Item = Word<'a>>,
+        options: &Options,
+    ) -> Result<Entries> {
+        let mut entries = Entries::new(true);
+        entries.decimal = Some(Decimal::Point);
+        for ((row, weight), (_, name)) in self.pairs(words) {
+            let quoted = |mark| name.strip_prefix(mark)?.strip_suffix(mark);
+            let name = quoted('"').or(quoted('\'')).unwrap_or(name);
+            if options.includes(row) {
+                entries.push(row, name, weight, Label::Source)?;
+            }
+        }
+        Ok(entries)
+    }
+}
+
 /// `None` if the text is better read as a table, as it is with a pair on each line.
 pub fn read(text: &str, options: &Options) -> Result<Option<Entries>> {
     let lines = (1..).zip(text.lines());
     let lines = lines.filter(|&(row, line)| options.includes(row) && !line.starts_with('#'));
     let all = lines.clone().flat_map(|(row, line)| words(row, line));
-    let pairs_a_line =
-        || lines.clone().all(|(_, line)| matches!(line.split_whitespace().count(), 0 | 2));
-    let splits_cells = || text.contains([',', ';', '|']);
-    if options.column.is_some() || !alternate(all.clone()) || pairs_a_line() || splits_cells() {
+    let has_columns = options.column.is_some() || options.name_column.is_some();
+    let Some(order) = Order::of(all.clone()).filter(|_| !has_columns) else { return Ok(None) };
+
+    let widths = lines.clone().map(|(_, line)| line.split_whitespace().count());
+    let widths = widths.filter(|&width| width > 0);
+    if widths.clone().all(|width| width == 2) || text.contains([',', ';', '|']) {
         return Ok(None);
     }
-    // Rows such as `1 web 500 MB` alternate too, but their units repeat.
-    let mut seen = HashSet::new();
-    let one_row = all.clone().next().map(|word| word.0) == all.clone().last().map(|word| word.0);
-    let distinct = all.clone().skip(1).step_by(2).all(|(_, name)| seen.insert(name));
-    (one_row || distinct).then(|| entries(all)).transpose()
-}
-
-/// Whether the words are a number and a name, once or more.
-pub fn alternate<'a>(mut words: impl Iterator<Item = Word<'a>>) -> bool {
-    let mut any = false;
-    while let Some((_, weight)) = words.next() {
-        let is_name = |(_, name): Word| !is_number(name) && !is_placeholder(name);
-        let is_weight =
-            weight.parse::<Number>().is_ok() || weight.starts_with('-') && is_number(weight);
-        if !is_weight || !words.next().is_some_and(is_name) {
-            return false;
+    let is_blend = match order {
+        // Rows such as `1 web 500 MB` alternate too, but their units repeat.
+        Order::WeightFirst => {
+            let mut seen = HashSet::new();
+            widths.count() == 1 || order.pairs(all.clone()).all(|(_, name)| seen.insert(name.1))
         }
-        any = true;
-    }
-    any
-}
-
-/// The sources in words that alternate.
-pub fn entries<'a>(mut words: impl Iterator<Item = Word<'a>>) -> Result<Entries> {
-    let mut entries = Entries::new(true);
-    entries.decimal = Some(Decimal::Point);
-    while let (Some((row, weight)), Some((_, name))) = (words.next(), words.next()) {
-        let quoted = |mark| name.strip_prefix(mark)?.strip_suffix(mark);
-        entries.push(row, quoted('"').or(quoted('\'')).unwrap_or(name), weight, Label::Source)?;
-    }
-    Ok(entries)
+        // So do rows such as `web 500 MB 3`, so these words must be one line of a script.
+        Order::NameFirst => {
+            let continued = lines.filter(|(_, line)| line.trim_end().ends_with('\\'));
+            widths.count() <= continued.count() + 1
+        }
+    };
+    is_blend.then(|| order.entries(all, options)).transpose()
 }

@@ -2,8 +2,10 @@
 
 use anyhow::{Result, anyhow, bail};
 
+use super::entries::Entries;
+use super::numbers::check_percents;
 use super::words::Label;
-use super::{Entries, Meaning, Sources, check_percents};
+use super::{Meaning, Sources};
 use crate::input::quote;
 
 pub fn parse(list: &str, meaning: Meaning) -> Result<Sources> {

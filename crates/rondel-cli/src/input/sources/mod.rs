@@ -11,85 +11,24 @@ mod document;
 mod entries;
 pub mod list;
 mod numbers;
+mod options;
 mod table;
 mod totals;
 mod words;
 
 use std::io::Read;
 
-use anyhow::{Result, anyhow, bail, ensure};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use rondel::number::Decimal;
+use anyhow::{Result, anyhow, ensure};
 use rondel::weights::MAX_SOURCES;
 use rondel::{Number, Weights, schedule};
 
 use super::quote;
 use super::text::{Encodings, Text};
 use entries::Entries;
+pub use options::{Meaning, Options};
 
 /// The longest line, which is room for the most sources as JSON.
 const MAX_LINE: usize = 1 << 29;
-
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Reading a file")]
-pub struct Options {
-    /// The column of numbers: its title, or #2 for the second
-    #[arg(long, value_name = "NAME", requires = "file")]
-    pub column: Option<String>,
-    /// The column of names: its title, or #1 for the first
-    #[arg(long, value_name = "NAME", requires = "file")]
-    pub name_column: Option<String>,
-    /// The decimal mark, where the numbers leave it open
-    #[arg(long, requires = "file", value_parser = decimal())]
-    pub decimal: Option<Decimal>,
-    /// The first row of data, counting lines from 1
-    #[arg(long, value_name = "N", requires = "file", value_parser = clap::value_parser!(u32).range(1..))]
-    pub first_row: Option<u32>,
-    /// The last row of data
-    #[arg(long, value_name = "N", requires = "file", value_parser = clap::value_parser!(u32).range(1..))]
-    pub last_row: Option<u32>,
-    /// Treat a row that looks like a total as a source
-    #[arg(long, requires = "file")]
-    pub keep_total: bool,
-    /// Where the numbers are in JSON or YAML, such as data.train_weights
-    #[arg(long, value_name = "PATH", requires = "file")]
-    pub key: Option<String>,
-    /// Whether a title such as "weight" is no reason to choose a column, as it is not for sizes.
-    #[arg(skip)]
-    pub ignore_titles: bool,
-}
-
-fn decimal() -> impl TypedValueParser<Value = Decimal> {
-    let marks = [("point", "1,234.5"), ("comma", "1.234,5")];
-    PossibleValuesParser::new(marks.map(|(name, help)| PossibleValue::new(name).help(help)))
-        .map(|name| if name == "point" { Decimal::Point } else { Decimal::Comma })
-}
-
-impl Options {
-    fn includes(&self, row: u32) -> bool {
-        (self.first_row.unwrap_or(0)..=self.last_row.unwrap_or(u32::MAX)).contains(&row)
-    }
-}
-
-/// What the numbers stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meaning {
-    Weight,
-    Period,
-    Size,
-    Epochs,
-}
-
-impl std::fmt::Display for Meaning {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(match self {
-            Self::Weight => "weight",
-            Self::Period => "period",
-            Self::Size => "size",
-            Self::Epochs => "number of epochs",
-        })
-    }
-}
 
 #[derive(Debug)]
 pub struct Sources {
@@ -100,12 +39,7 @@ pub struct Sources {
 }
 
 /// Reads a file whose name ends with `extension`, which is in lower case.
-pub fn read(
-    bytes: impl Read + Send,
-    extension: &str,
-    options: &Options,
-    meaning: Meaning,
-) -> Result<Sources> {
+pub fn read(bytes: impl Read + Send, extension: &str, options: &Options) -> Result<Sources> {
     let (text, mut notes) = (limited_text(bytes)?, Vec::new());
     let mut entries = if let Some(syntax) = document::syntax(&text, extension, options) {
         document::read(&text, syntax, options, &mut notes)?
@@ -116,7 +50,7 @@ pub fn read(
     };
     drop(text);
 
-    let numbers = numbers::read(&mut entries, options, meaning, &mut notes)?;
+    let numbers = numbers::read(&mut entries, options, &mut notes)?;
     if let Some(name) = entries.repeated_name() {
         notes
             .push(format!("the name {} is repeated; each row is a source of its own", quote(name)));
@@ -176,17 +110,4 @@ impl Sources {
             error => error.into(),
         })
     }
-}
-
-/// In `50%, 30, 20%` the 30 may be 30% or 3000%.
-fn check_percents(entries: &Entries, numbers: &[Number], meaning: Meaning) -> Result<()> {
-    let first = |sign| numbers.iter().position(|it| it.is_percent() == sign && !it.is_zero());
-    if let (Some(with), Some(without)) = (first(true), first(false)) {
-        let reason = format!(
-            "has no percent sign, but {} has; expected one on every number or on none",
-            quote(entries.cell(with))
-        );
-        bail!(entries.fault(without, meaning, reason));
-    }
-    Ok(())
 }

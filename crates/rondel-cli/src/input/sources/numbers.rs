@@ -4,9 +4,10 @@ use anyhow::{Error, Result, anyhow, bail, ensure};
 use rondel::number::{self, Decimal};
 use rondel::{Number, Weights};
 
+use super::entries::Entries;
 use super::totals::Totals;
 use super::words::{Label, is_dash, is_number, without_footnote};
-use super::{Entries, Meaning, Options, check_percents};
+use super::{Meaning, Options};
 use crate::input::quote;
 
 /// The entries as they read with one decimal mark.
@@ -43,7 +44,6 @@ fn parse(entries: &Entries, index: usize, decimal: Decimal) -> Result<Number, nu
 pub fn read(
     entries: &mut Entries,
     options: &Options,
-    meaning: Meaning,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Number>> {
     if let Some(last) = entries.len().checked_sub(1).filter(|&last| last > 0)
@@ -55,7 +55,7 @@ pub fn read(
         entries.truncate(last);
     }
 
-    let Reading { mut numbers, total } = choose(entries, options, meaning)?;
+    let Reading { mut numbers, total } = choose(entries, options)?;
     if let Some(error) = entries.stop.take().filter(|_| total.is_none()) {
         return Err(error);
     }
@@ -69,7 +69,7 @@ pub fn read(
             entries.remove(heading);
         }
     }
-    check_percents(entries, &numbers, meaning)?;
+    check_percents(entries, &numbers, options.meaning)?;
 
     let mut note = |choice: &str, applies: fn(&str) -> bool| {
         let mut rows = (0..entries.len()).filter(|&index| applies(entries.cell(index)));
@@ -85,8 +85,8 @@ pub fn read(
 }
 
 /// The reading with the mark that is given, or else with the only one that fits.
-fn choose(entries: &Entries, options: &Options, meaning: Meaning) -> Result<Reading> {
-    let given = options.decimal.or(entries.decimal);
+fn choose(entries: &Entries, options: &Options) -> Result<Reading> {
+    let (given, meaning) = (options.decimal.or(entries.decimal), options.meaning);
     let unreadable =
         |reading: &Reading, decimal| fault(entries, reading.numbers.len(), decimal, meaning);
     if let Some(decimal) = given {
@@ -153,4 +153,17 @@ fn fault(entries: &Entries, index: usize, decimal: Decimal, meaning: Meaning) ->
         reason => reason.to_string(),
     };
     anyhow!(entries.fault(index, meaning, reason))
+}
+
+/// In `50%, 30, 20%` the 30 may be 30% or 3000%.
+pub fn check_percents(entries: &Entries, numbers: &[Number], meaning: Meaning) -> Result<()> {
+    let first = |sign| numbers.iter().position(|it| it.is_percent() == sign && !it.is_zero());
+    if let (Some(with), Some(without)) = (first(true), first(false)) {
+        let reason = format!(
+            "has no percent sign, but {} has; expected one on every number or on none",
+            quote(entries.cell(with))
+        );
+        bail!(entries.fault(without, meaning, reason));
+    }
+    Ok(())
 }

@@ -1,22 +1,25 @@
 //! Tells a total from a source.
 //!
-//! A row that is the sum of other rows is a total if its label says so, or if the match is too
-//! exact to be chance. A total of everything above it ends the table, and a labelled one of
-//! everything else is skipped. Any other is an error, since its table holds more than one list.
+//! Only a label makes a row a total. One that is the sum of everything above it ends the table,
+//! and one that is the sum of everything else is skipped. Any other is an error, since its table
+//! holds more than one list. A sum with no label could be either, so the user must say.
 
 use std::ops::Range;
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use rondel::{Number, Weights};
 
-use super::Entries;
+use super::entries::Entries;
 use super::words::Label;
 
-/// In a longer table some row is the sum of its neighbours by chance, however exact it is.
+/// How many rows after a total are searched for the total of a further group.
 const MAX_SEARCHED: usize = 10_000;
 
 /// Floating point errs by less than this part of a sum.
 const NOISE: f64 = 1e-13;
+
+/// A recipe such as 1 : 2 : 3 has fewer parts than this, in its lowest terms.
+const MAX_PARTS: u64 = 30;
 
 pub struct Totals<'a> {
     entries: &'a Entries,
@@ -33,129 +36,128 @@ impl<'a> Totals<'a> {
         Self { entries, numbers, sums }
     }
 
-    /// The first row that is the total of everything above it.
+    /// The first row that is labelled as the total of everything above it, and is that.
     pub fn end(&self) -> Option<usize> {
         (1..self.numbers.len()).find(|&at| {
-            let following = self.entries.len() - at - 1;
-            match self.label(at) {
-                Label::Total | Label::Statistic => {
-                    (at > 1 || following == 0) && self.is_about(at, 0..at)
+            let below = self.entries.len() - at - 1;
+            let may_end = match self.label(at) {
+                Label::Total | Label::Statistic => at > 1 || below == 0,
+                // Having no name is too weak a sign to drop numbers for.
+                Label::Perhaps if self.entries.name(at).is_empty() => {
+                    at > 1 && at + 1 == self.numbers.len()
                 }
-                // More rows below than above would make it a part of the table, not its end.
-                _ if at < 2 || following > at => false,
-                Label::Perhaps => self.is_about(at, 0..at),
-                Label::Source => {
-                    let fewest = if at == 2 { 50.0 } else { 10.0 };
-                    self.above(at)
-                        .is_some_and(|rows| rows.start == 0 && self.odds(at, rows) >= fewest)
-                }
-            }
+                Label::Perhaps => at > 1 && below <= at,
+                Label::Source => false,
+            };
+            may_end && self.is_about(at, 0..at)
         })
     }
 
     /// Checks every row against `end`, and returns a total among the sources, if there is one.
     pub fn check(&self, end: Option<usize>, notes: &mut Vec<String>) -> Result<Option<usize>> {
         let (len, row) = (end.unwrap_or(self.numbers.len()), |at| self.entries.row(at));
-        let mut heading = None;
-        for at in (0..len).filter(|_| len > 1) {
-            let label = self.label(at);
-            if label >= Label::Total && heading.is_none() && self.is_about(at, 0..len) {
-                notes.push(format!(
-                    "skipped row {}, the total of the others; --keep-total makes it a source",
-                    row(at)
-                ));
-                heading = Some(at);
-            } else if let Some(rows) = self.summed(at, len) {
-                return self.refuse_sum(at, rows);
-            } else if label == Label::Statistic
-                || label == Label::Total && self.stands_as_total(at, len)
-            {
-                bail!(
-                    "row {} is labelled as a total, but {} is not the sum of the rows above; pass --last-row {} to leave it out, or --keep-total",
-                    row(at),
-                    self.entries.cell(at),
-                    row(at.max(1) - 1),
-                );
-            } else if label == Label::Total {
-                notes.push(format!("kept row {} as a source: it is labelled as a total, but is not the sum of the others", row(at)));
-            }
-        }
-
+        let mut skip = |at: usize, more: &str| {
+            let row = row(at);
+            notes.push(format!(
+                "skipped row {row}, the total of the others{more}; --keep-total makes it a source"
+            ));
+        };
+        let labelled = || (0..len).filter(|&at| len > 1 && self.label(at) >= Label::Total);
+        let heading = labelled().find(|&at| self.is_about(at, 0..len));
+        heading.inspect(|&at| skip(at, ""));
         if let Some(end) = end {
             self.check_end(end)?;
-            let more = if end + 1 < self.entries.len() { ", and the rows after it" } else { "" };
+            skip(end, if end + 1 < self.entries.len() { ", and the rows after it" } else { "" });
+        }
+        for at in labelled().filter(|&at| Some(at) != heading) {
+            self.check_labelled(at, len)?;
             notes.push(format!(
-                "skipped row {}, the total of the others{more}; --keep-total makes it a source",
-                row(end)
+                "kept row {} as a source: it is labelled as a total, but is not the sum of the others",
+                row(at)
             ));
-        } else if self.entries.tabular
-            && self.above(len - 1) == Some(0..len - 1)
-            && self.value(len - 1) >= 100.0 * self.numbers[len - 1].precision()
-        {
-            notes.push(format!(
-                "kept row {} as a source, though it is the sum of the others; pass --last-row {} if it is a total",
-                row(len - 1),
-                row(len - 2),
-            ));
+        }
+        if self.entries.tabular && heading.is_none() {
+            self.check_unlabelled(len, notes)?;
         }
         Ok(heading)
     }
 
     /// What looks like the end may only close the first of several groups.
-    fn check_end(&self, end: usize) -> Result<Option<usize>> {
+    fn check_end(&self, end: usize) -> Result<()> {
         let is_subtotal = self.entries.name(end).to_lowercase().starts_with("sub");
         if is_subtotal && end + 1 < self.entries.len() {
-            return self.refuse_sum(end, 0..end);
+            return Err(self.doubt(end, 0..end));
         }
         for at in end + 2..self.numbers.len().min(end + MAX_SEARCHED) {
+            let rows = end + 1..at;
+            let is_sum = self.above(at) == Some(rows.clone())
+                || self.label(at) >= Label::Total && self.is_about(at, rows.clone());
             // Valid and spoilt votes add up to all votes, but the first of those is the total again.
-            let rows = self
-                .above(at)
-                .or((self.label(at) >= Label::Total && self.is_about(at, end + 1..at))
-                    .then_some(end + 1..at));
-            if let Some(rows) = rows.filter(|rows| rows.start == end + 1)
-                && rows.clone().all(|other| self.value(other) != self.value(end))
-            {
-                return self.refuse_sum(at, rows);
+            if is_sum && rows.clone().all(|other| self.value(other) != self.value(end)) {
+                return Err(self.doubt(at, rows));
             }
         }
-        Ok(None)
+        Ok(())
     }
 
-    fn refuse_sum(&self, at: usize, rows: Range<usize>) -> Result<Option<usize>> {
+    /// `Total` is also the name of a company, so such a row is a source if nothing else fits.
+    fn check_labelled(&self, at: usize, len: usize) -> Result<()> {
+        if let Some(rows) = self.above(at).or(self.below(at).filter(|rows| rows.end <= len)) {
+            return Err(self.doubt(at, rows));
+        }
+        let stands_as_total = at + 1 == len || at >= 2 && self.value(at) >= 0.9 * self.sums[at];
+        if stands_as_total || self.label(at) == Label::Statistic {
+            bail!(
+                "row {} is labelled as a total, but {} is not the sum of the rows above; pass --last-row {} to leave it out, or --keep-total",
+                self.entries.row(at),
+                self.entries.cell(at),
+                self.entries.row(at.max(1) - 1),
+            );
+        }
+        Ok(())
+    }
+
+    /// Stops at a row that heads or closes the first group with its exact sum. Recipes have such
+    /// rows by design: simple ratios, and shares of 1 or 100 that include a half.
+    fn check_unlabelled(&self, len: usize, notes: &mut Vec<String>) -> Result<()> {
+        let is_half_of = |at, whole: f64| {
+            2.0 * self.value(at) == whole && (self.sums[len] - whole).abs() <= NOISE * whole
+        };
+        let heads = self.below(0).filter(|rows| rows.end <= len).map(|rows| (0, rows));
+        let closes = (2..len).find_map(|at| {
+            // A few other figures may stand between a group and its sum.
+            let end = self.boundary(self.value(at))?;
+            (2 <= end && end <= at && at < 2 * end).then_some((at, 0..end))
+        });
+        for (at, rows) in heads.into_iter().chain(closes) {
+            let parts = Weights::from_numbers(&self.numbers[rows.clone()])?;
+            let is_simple = parts.as_slice().iter().sum::<u64>() < MAX_PARTS;
+            let is_half = [1.0, 100.0].into_iter().any(|whole| is_half_of(at, whole));
+            if self.label(at) == Label::Perhaps && at > 0 || !is_simple && !is_half {
+                return Err(self.doubt(at, rows));
+            }
+            if at + 1 == len && self.value(at) >= 100.0 * self.numbers[at].precision() {
+                let [before, row] = [at - 1, at].map(|at| self.entries.row(at));
+                notes.push(format!(
+                    "kept row {row} as a source, though it is the sum of the others; pass --last-row {before} if it is a total"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Names both ways out.
+    fn doubt(&self, at: usize, rows: Range<usize>) -> Error {
         let [row, first, last] = [at, rows.start, rows.end - 1].map(|at| self.entries.row(at));
-        bail!(
+        anyhow!(
             "row {row} is the sum of rows {first} to {last}; pass --first-row and --last-row to choose the sources, or --keep-total if it is one"
         )
     }
 
-    /// Whether a row is where a total would be, or nearly as large as one.
-    fn stands_as_total(&self, at: usize, len: usize) -> bool {
-        at + 1 == len || at >= 2 && self.value(at) >= 0.9 * self.sums[at]
-    }
-
-    /// The rows that a row is a total of, if it is beyond chance.
-    fn summed(&self, at: usize, len: usize) -> Option<Range<usize>> {
-        if len > MAX_SEARCHED && (1..len - 10).contains(&at) {
-            return None;
-        }
-        let from_top = self
-            .boundary(self.value(at))
-            .map(|end| 0..end)
-            .filter(|rows| (2..at).contains(&rows.end));
-        let ranges = [self.above(at), from_top, self.below(at).filter(|rows| rows.end <= len)];
-        ranges.into_iter().flatten().find(|rows| {
-            // Few rows can be the sum of most of a table, but any can be that of two neighbours.
-            let fewest = if 2 * rows.len() >= len { 100.0 } else { 1000.0 * len as f64 };
-            self.label(at) >= Label::Total || self.odds(at, rows.clone()) >= fewest
-        })
-    }
-
     /// The two or more rows just above a row that add up to it exactly.
     fn above(&self, at: usize) -> Option<Range<usize>> {
-        let start = self.boundary(self.sums[at] - self.value(at));
-        let whole = (self.sums[at] - self.value(at)).abs() <= NOISE * self.sums[at];
-        let start = if whole { 0 } else { start? };
+        let rest = self.sums[at] - self.value(at);
+        let start = if rest.abs() <= NOISE * self.sums[at] { 0 } else { self.boundary(rest)? };
         (start + 2 <= at && self.value(at) > 0.0).then_some(start..at)
     }
 
@@ -169,22 +171,6 @@ impl<'a> Totals<'a> {
     fn boundary(&self, sum: f64) -> Option<usize> {
         let at = self.sums.partition_point(|&before| before < sum * (1.0 - NOISE));
         ((self.sums.get(at)? - sum).abs() <= NOISE * sum).then_some(at)
-    }
-
-    /// The odds against a row matching the sum of `rows` by chance: how many values each of those
-    /// could as well have had, in steps of their common divisor. For `0.25, 0.25, 0.5` it is 1.
-    fn odds(&self, at: usize, rows: Range<usize>) -> f64 {
-        // Shares of 1 or 100 that include a half, and series such as 1, 1, 2, 4, match by design.
-        let is_half = (2.0 * self.value(at)).log10();
-        let is_half = (is_half - is_half.round()).abs() < NOISE;
-        let in_series =
-            if rows.start < at { self.above(at - 1) } else { self.below(at + 1) }.is_some();
-        let addends = self.numbers[rows.clone()].iter().filter(|number| !number.is_zero()).count();
-        if !self.entries.tabular || is_half || in_series || addends < 2 {
-            return 0.0;
-        }
-        let whole = Weights::from_numbers(&self.numbers[rows]);
-        whole.map_or(0.0, |whole| whole.as_slice().iter().sum::<u64>() as f64 / addends as f64)
     }
 
     /// Whether a row is the sum of the other `rows`, each rounded by up to half of its last digit.

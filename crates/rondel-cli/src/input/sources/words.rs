@@ -13,6 +13,11 @@ const MISSING: &[&str] = &[
     "n/a", "#n/a", "na", "nan", "null", "none", "inf", "infinity", "?", "tbd", "~", "#div/0!",
     "#ref!", "#value!", "#name?", "#num!",
 ];
+const UNITS: &[&str] = &[
+    "hundred", "thousand", "million", "billion", "trillion", "mn", "mio", "bn", "mrd", "tn", "k",
+    "m", "b", "g", "t", "kb", "mb", "gb", "tb", "pb", "kib", "mib", "gib", "tib", "pib", "ms", "s",
+    "sec", "second", "min", "minute", "h", "hour", "day",
+];
 const TOTALS: &[&str] = &[
     "total",
     "totals",
@@ -49,6 +54,18 @@ pub fn is_number_with(cell: &str, decimal: Decimal) -> bool {
 
 pub fn is_number(cell: &str) -> bool {
     [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| is_number_with(cell, decimal))
+}
+
+/// The word that scales a number, if a text begins with one, as `billion tokens` and `GB` do.
+pub fn unit(text: &str) -> Option<&str> {
+    let word = text.split(' ').next()?.trim_end_matches(['.', ',']);
+    let singular = word.strip_suffix('s').filter(|rest| rest.len() > 2).unwrap_or(word);
+    is_one_of(UNITS, singular).then_some(singular)
+}
+
+/// Whether a cell is a number and its unit, such as `6 GB`.
+pub fn is_amount(cell: &str) -> bool {
+    cell.split_once(' ').is_some_and(|(number, rest)| is_number(number) && unit(rest).is_some())
 }
 
 pub fn is_dash(cell: &str) -> bool {

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use crate::tasks::Task;
-use crate::tasks::suite::{Case, check};
+use crate::tasks::suite::Case;
+use crate::tasks::tests::check;
 
 fn cipher(case: &Case, mistake: &str) -> Option<Vec<u64>> {
     let symbol = |&symbol: &u64| match mistake {

@@ -8,7 +8,7 @@ pub mod picture;
 use anyhow::Result;
 use rondel::bwt::{self, Decoder, Form, Symbol};
 
-use super::Answer;
+use super::line::Answer;
 
 use crate::input::numbers::{Numbers, Place};
 

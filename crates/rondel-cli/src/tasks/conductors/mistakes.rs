@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::tasks::Task;
-use crate::tasks::suite::{Case, check};
+use crate::tasks::suite::Case;
+use crate::tasks::tests::check;
 
 /// Binary search for a time shortly before the end, then replay with a heap.
 fn conductors(case: &Case, mistake: &str) -> Option<Vec<u64>> {

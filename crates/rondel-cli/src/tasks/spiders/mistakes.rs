@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use crate::tasks::Task;
-use crate::tasks::suite::{Case, check};
+use crate::tasks::suite::Case;
+use crate::tasks::tests::check;
 
 fn spiders(case: &Case, mistake: &str) -> Option<Vec<u64>> {
     let x = case.header[1] as usize;

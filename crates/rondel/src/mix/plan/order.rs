@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::super::Mix;
+use super::super::phase::{Phase, last_where};
 use super::super::tree::Split;
-use super::super::{Mix, Phase};
 use super::drain::Drain;
 use crate::Turn;
 
@@ -138,7 +139,7 @@ impl Order {
             let shift = stage.phase.shifts.get(wanted.source).copied().unwrap_or(0);
             stage.phase.tree.count(stage, wanted.source, turns).wrapping_add(shift)
         };
-        let turn = super::super::last_where(0, last, |turns| count(turns) <= wanted.position);
+        let turn = last_where(0, last, |turns| count(turns) <= wanted.position);
         (self.turn(turn) == wanted).then_some(turn)
     }
 }

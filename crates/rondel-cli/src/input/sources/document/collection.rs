@@ -1,17 +1,15 @@
 //! The forms in which a document may hold sources.
 
-use std::borrow::Cow;
+use anyhow::{Result, bail, ensure};
 
-use anyhow::{Result, ensure};
-
-use super::tree::{Node, Value};
-use crate::input::sources::table::SAMPLE;
-use crate::input::sources::table::cells::Row;
+use super::tree::{Field, Node, Value};
+use crate::input::quote;
+use crate::input::sources::Options;
+use crate::input::sources::blend::{self, Order};
+use crate::input::sources::entries::Entries;
+use crate::input::sources::table::cells::{Row, SAMPLE};
 use crate::input::sources::table::columns::{Columns, same_title};
 use crate::input::sources::words::{Label, NUMBER_TITLES, is_figure, is_number, is_one_of};
-use crate::input::sources::{Entries, Options, blend};
-
-type Field<'a> = (Cow<'a, str>, Node<'a>);
 
 /// An item of a list, which has no name, or a field of a mapping.
 type Item<'a, 'b> = (&'b str, &'b Node<'a>);
@@ -20,9 +18,11 @@ pub enum Collection<'a, 'b> {
     /// `[3, 1]`, `{web: 3, code: 1}` or `[{web: 3}, {code: 1}]`.
     Numbers { items: Vec<Item<'a, 'b>>, wrapped: bool },
     /// `[3, web, 1, code]`, or those words in one string.
-    Blend(Vec<blend::Word<'b>>),
+    Blend(Order, Vec<blend::Word<'b>>),
     /// `[{name: web, weight: 3}]`, `[[web, 3]]` or `{web: {weight: 3}}`. Fields are columns.
     Records(Vec<Item<'a, 'b>>),
+    /// `[[0, {web: 3}]]` or `[{start_step: 0, data: {…}}]`. The numbers are no sources'.
+    Stages,
 }
 
 fn items<'a, 'b>(node: &'b Node<'a>) -> Vec<Item<'a, 'b>> {
@@ -40,13 +40,13 @@ impl<'a, 'b> Collection<'a, 'b> {
             |items: &[Item]| items.iter().any(|(_, item)| item.scalar().is_some_and(is_number));
         if let Some(text) = node.scalar() {
             let words = blend::words(node.line, text);
-            let is_blend = words.clone().nth(3).is_some() && blend::alternate(words.clone());
-            return is_blend.then(|| Self::Blend(words.collect()));
+            let order = words.clone().nth(3).and_then(|_| Order::of(words.clone()))?;
+            return Some(Self::Blend(order, words.collect()));
         }
         if all.iter().all(|(_, item)| item.scalar().is_some()) {
             let words = all.iter().filter_map(|(_, item)| Some((item.line, item.scalar()?)));
-            if is_list && blend::alternate(words.clone()) {
-                return Some(Self::Blend(words.collect()));
+            if is_list && let Some(order) = Order::of(words.clone()) {
+                return Some(Self::Blend(order, words.collect()));
             }
             return has_number(&all).then_some(Self::Numbers { items: all, wrapped: false });
         }
@@ -71,11 +71,14 @@ impl<'a, 'b> Collection<'a, 'b> {
             item.scalar().is_some() && (asked || is_one_of(NUMBER_TITLES, key))
         };
         let titled = sample.iter().all(|fields| fields.iter().any(is_title));
+        if is_list && !titled && sample.iter().all(|fields| is_stage(fields)) {
+            return Some(Self::Stages);
+        }
         (is_list || titled).then_some(Self::Records(all))
     }
 
     pub fn has_records(&self) -> bool {
-        matches!(self, Self::Records(_) | Self::Numbers { wrapped: true, .. })
+        matches!(self, Self::Records(_) | Self::Stages | Self::Numbers { wrapped: true, .. })
     }
 
     /// Whether it has several sources, and is not a section with the odd number among its settings.
@@ -86,28 +89,76 @@ impl<'a, 'b> Collection<'a, 'b> {
                 let flat = items.iter().all(|(_, item)| item.scalar().is_some());
                 flat && items.len() > 1 && 2 * figures.count() > items.len()
             }
-            Self::Blend(_) | Self::Records(_) => true,
+            Self::Blend(..) | Self::Records(_) | Self::Stages => true,
         }
     }
 
-    pub fn entries(&self, options: &Options, notes: &mut Vec<String>) -> Result<Entries> {
+    /// Whether it has several numbers, whatever stands beside them.
+    pub fn has_several(&self) -> bool {
+        let Self::Numbers { items, .. } = self else { return true };
+        items.iter().filter(|(_, item)| item.scalar().is_some_and(is_number)).count() > 1
+    }
+
+    /// `names` is a list that runs beside it, which only a plain list can use.
+    pub fn entries(
+        &self,
+        names: Option<&[Node]>,
+        options: &Options,
+        notes: &mut Vec<String>,
+    ) -> Result<Entries> {
+        let no_names = || {
+            let Some(title) = &options.name_column else { return Ok(()) };
+            bail!(
+                "there is no list {} of one name for each number; drop --name-column",
+                quote(title)
+            )
+        };
         match self {
-            Self::Blend(words) => {
-                blend::entries(words.iter().copied().filter(|&(row, _)| options.includes(row)))
+            Self::Blend(order, words) => {
+                no_names()?;
+                order.entries(words.iter().copied(), options)
             }
             Self::Numbers { items, .. } => {
-                let mut entries = Entries::new(!items[0].0.is_empty());
-                for (name, item) in items.iter().filter(|(_, item)| options.includes(item.line)) {
-                    entries.push(item.line, name, item.scalar().unwrap_or("…"), Label::of(name))?;
+                let names =
+                    names.filter(|names| names.len() == items.len() && items[0].0.is_empty());
+                if names.is_none() {
+                    no_names()?;
+                }
+                let mut entries = Entries::new(names.is_some() || !items[0].0.is_empty());
+                for (at, &(key, item)) in items.iter().enumerate() {
+                    let name = names.and_then(|names| names[at].scalar()).unwrap_or(key);
+                    match item.scalar() {
+                        _ if !options.includes(item.line) => {}
+                        Some(number) => entries.push(item.line, name, number, Label::of(name))?,
+                        None => bail!(
+                            "row {}: {} is a collection among the numbers; choose it with {}, or leave it out with --first-row or --last-row",
+                            item.line,
+                            quote(name),
+                            options.flag("key"),
+                        ),
+                    }
                 }
                 Ok(entries)
             }
+            Self::Stages => unreachable!("stages are refused before one is chosen"),
             Self::Records(records) => {
                 let records = records.iter().filter(|(_, record)| options.includes(record.line));
                 table(records, options, notes)
             }
         }
     }
+}
+
+/// Whether a record is when something starts, and a collection that says what.
+fn is_stage(fields: &[Item]) -> bool {
+    let is_start = |(key, item): &Item| {
+        let is_named_so = key.is_empty() || key.contains("start") || key.contains("step");
+        is_named_so && item.scalar().is_some_and(is_number)
+    };
+    let is_pair_or_mapping = fields.len() == 2 || !fields[0].0.is_empty();
+    is_pair_or_mapping
+        && fields.iter().any(is_start)
+        && fields.iter().any(|(_, item)| item.scalar().is_none())
 }
 
 /// Reads records as the rows of a table, whose titles are their keys.
@@ -126,7 +177,7 @@ fn table<'a: 'b, 'b>(
         let (fields, text) =
             (items(record), |(_, item): &Item| item.scalar().unwrap_or("").to_owned());
         let cell = |title: &&str| {
-            fields.iter().rfind(|(key, _)| key == title).map(text).unwrap_or_default()
+            fields.iter().find(|(key, _)| key == title).map(text).unwrap_or_default()
         };
         let cells = if titles.is_empty() {
             fields.iter().map(text).collect()
@@ -144,10 +195,8 @@ fn table<'a: 'b, 'b>(
 
     // The keys of a mapping are its names, so no field need be chosen for them.
     let keyed = options.name_column.is_none() && records.clone().any(|(key, _)| !key.is_empty());
-    let mut choices = Vec::new();
-    let columns =
-        Columns::choose((!titles.is_empty()).then_some(&header), &sample, options, &mut choices)?;
-    notes.extend(choices.into_iter().filter(|choice| !keyed || !choice.contains("--name-column")));
+    let choose = if keyed { Columns::of_numbers } else { Columns::choose };
+    let columns = choose((!titles.is_empty()).then_some(&header), &sample, options, notes)?;
     let mut entries = Entries::new(keyed || columns.names.is_some());
     for record in records {
         let cells = row(record);

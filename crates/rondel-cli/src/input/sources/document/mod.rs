@@ -6,10 +6,12 @@ mod tree;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use rondel::number::Decimal;
 
-use super::{Entries, Options};
+use super::Options;
+use super::entries::Entries;
+use super::table::columns::same_title;
 use crate::input::quote;
 use collection::Collection;
 use tree::{Node, Value};
@@ -55,33 +57,78 @@ pub fn read(
         },
         None => ("", &root),
     };
-    let mut found = search(node, key, options);
-    // What --key points at is taken as it is, whatever lies below it.
-    if options.key.is_some()
-        && found.first().is_some_and(|(path, it)| path == key && it.is_likely())
-    {
-        found.truncate(1);
+    let (path, collection) = choose(search(node, key, options), key, options)?;
+    if path != key && !is_column(&path, options) {
+        let (path, flag) = (quote(&path), options.flag("key"));
+        notes.push(format!("took the numbers from the key {path}; {flag} chooses another"));
     }
-    if found.iter().any(|(_, collection)| collection.is_likely()) {
-        found.retain(|(_, collection)| collection.is_likely());
-    }
-    let (path, collection) = match &found[..] {
-        [] => bail!("found no numbers; expected a list or a mapping of them, or a list of records"),
-        [only] => only,
-        several => bail!("several keys hold numbers: {}; choose one with --key", keys(several)),
-    };
-    if path != key {
-        notes.push(format!("took the numbers from the key {}; --key chooses another", quote(path)));
-    }
-    let mut entries =
-        collection.entries(options, notes).with_context(|| format!("key {}", quote(path)))?;
+    let names = options.name_column.as_deref().and_then(|name| list_beside(&root, &path, name));
+    let entries = collection.entries(names, options, notes);
+    let mut entries = entries.with_context(|| format!("key {}", quote(&path)))?;
     // A comma can only be in a string, whose style is as open as that of a table's cell.
     let has_commas = (0..entries.len()).any(|index| entries.cell(index).contains(','));
     entries.decimal = (!has_commas).then_some(Decimal::Point);
     Ok(entries)
 }
 
-fn keys(found: &[(String, Collection)]) -> String {
+/// A collection, and the path that leads to it.
+type Found<'a, 'b> = (String, Collection<'a, 'b>);
+
+/// The only one that could be meant, of the collections at or below `key`.
+fn choose<'a, 'b>(
+    mut found: Vec<Found<'a, 'b>>,
+    key: &str,
+    options: &Options,
+) -> Result<Found<'a, 'b>> {
+    let flag = options.flag("key");
+    if let Some(at) = found.iter().position(|(_, it)| matches!(it, Collection::Stages)) {
+        let (stages, _) = found.remove(at);
+        found.retain(|(_, it)| it.is_likely() && !matches!(it, Collection::Stages));
+        bail!(
+            "the key {} holds stages, each with its start; choose one with {flag}, and give the later ones to --then. The keys with numbers are {}",
+            quote(&stages),
+            keys(&found),
+        );
+    }
+    // What the key points at is taken as it is, whatever lies below it.
+    let is_named = |(path, it): &Found| path == key && (it.is_likely() || it.has_several());
+    if options.key.is_some() && found.first().is_some_and(is_named) {
+        found.truncate(1);
+    }
+    if let Some(column) = &options.column.as_ref().filter(|_| !found.is_empty()) {
+        found.retain(|(path, it)| matches!(it, Collection::Records(_)) || is_column(path, options));
+        ensure!(
+            !found.is_empty(),
+            "there is no column {}, as the numbers are not in records; drop {}",
+            quote(column),
+            options.flag("column"),
+        );
+    }
+    if found.iter().any(|(_, collection)| collection.is_likely()) {
+        found.retain(|(_, collection)| collection.is_likely());
+    }
+    ensure!(found.len() < 2, "several keys hold numbers: {}; choose one with {flag}", keys(&found));
+    found
+        .pop()
+        .context("found no numbers; expected a list or a mapping of them, or a list of records")
+}
+
+/// Lists side by side are columns too, and their keys are the titles.
+fn is_column(path: &str, options: &Options) -> bool {
+    let title = path.rsplit('.').next().unwrap_or(path);
+    options.column.as_ref().is_some_and(|column| same_title(title, column))
+}
+
+/// The list of scalars with this name beside the node at `path`, or else with this whole path.
+fn list_beside<'a, 'b>(root: &'b Node<'a>, path: &str, name: &str) -> Option<&'b [Node<'a>]> {
+    let sibling = path.rsplit_once('.').and_then(|(above, _)| follow(follow(root, above)?, name));
+    match &sibling.or_else(|| follow(root, name))?.value {
+        Value::List(items) if items.iter().all(|item| item.scalar().is_some()) => Some(items),
+        _ => None,
+    }
+}
+
+fn keys(found: &[Found]) -> String {
     found.iter().take(20).map(|(path, _)| quote(path)).collect::<Vec<_>>().join(", ")
 }
 
@@ -109,11 +156,7 @@ fn children<'a, 'b>(node: &'b Node<'a>) -> Box<dyn Iterator<Item = (String, &'b 
 }
 
 /// Every collection at or below `node`, in the order of the document, with its path.
-fn search<'a, 'b>(
-    node: &'b Node<'a>,
-    path: &str,
-    options: &Options,
-) -> Vec<(String, Collection<'a, 'b>)> {
+fn search<'a, 'b>(node: &'b Node<'a>, path: &str, options: &Options) -> Vec<Found<'a, 'b>> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     // A record is no collection by itself, though one of its fields may be.
     let mut pending = vec![(path.to_owned(), node, false)];

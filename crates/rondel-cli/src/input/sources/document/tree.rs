@@ -1,14 +1,18 @@
 //! JSON and YAML as one kind of tree, in which a number is still the text that was written.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::HashSet;
+use std::collections::hash_map::{Entry, HashMap};
 use std::fmt;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
+use rondel::weights::MAX_SOURCES;
 use saphyr_parser::{Event, Parser, Span};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
+
+use crate::input::quote;
 
 const MAX_DEPTH: usize = 64;
 
@@ -22,8 +26,10 @@ pub struct Node<'a> {
 pub enum Value<'a> {
     Scalar(Cow<'a, str>),
     List(Rc<[Node<'a>]>),
-    Mapping(Rc<[(Cow<'a, str>, Node<'a>)]>),
+    Mapping(Rc<[Field<'a>]>),
 }
+
+pub type Field<'a> = (Cow<'a, str>, Node<'a>);
 
 impl Node<'_> {
     pub fn scalar(&self) -> Option<&str> {
@@ -39,6 +45,17 @@ impl Node<'_> {
             1 => documents.remove(0),
             _ => Self { line: 1, value: Value::List(documents.into()) },
         }
+    }
+}
+
+/// Readers differ over which of two values a repeated key has, so neither is taken.
+fn check_keys(fields: &[Field]) -> Result<()> {
+    let mut seen = HashSet::with_capacity(fields.len());
+    match fields.iter().find(|(key, _)| !seen.insert(key)) {
+        Some((key, node)) => {
+            bail!("row {}: the key {} is repeated; expected each once", node.line, quote(key))
+        }
+        None => Ok(()),
     }
 }
 
@@ -74,9 +91,10 @@ impl<'a> Json<'a> {
             let fields =
                 serde_json::Deserializer::from_str(raw).deserialize_map(Fields)?.into_iter();
             let field = |(key, item)| Ok((scalar(key)?, self.node(item, depth + 1)?));
-            Value::Mapping(
-                fields.map(|(key, item)| (key.get(), item)).map(field).collect::<Result<_>>()?,
-            )
+            let fields: Rc<[Field]> =
+                fields.map(|(key, item)| (key.get(), item)).map(field).collect::<Result<_>>()?;
+            check_keys(&fields)?;
+            Value::Mapping(fields)
         } else {
             Value::Scalar(scalar(raw)?)
         };
@@ -108,13 +126,15 @@ impl<'a> Visitor<'a> for Fields {
 }
 
 pub fn yaml(text: &str) -> Result<Node<'_>> {
-    let mut yaml = Yaml { events: Parser::new_from_str(text), anchors: HashMap::new() };
+    let mut yaml = Yaml { events: Parser::new_from_str(text), anchors: HashMap::new(), merged: 0 };
     Ok(Node::root(yaml.nodes(0)?))
 }
 
 struct Yaml<'a, E> {
     events: E,
     anchors: HashMap<usize, Value<'a>>,
+    /// The fields that merge keys have copied, which can be far more than the file holds.
+    merged: usize,
 }
 
 impl<'a, E: Iterator<Item = Result<(Event<'a>, Span), saphyr_parser::ScanError>>> Yaml<'a, E> {
@@ -131,7 +151,10 @@ impl<'a, E: Iterator<Item = Result<(Event<'a>, Span), saphyr_parser::ScanError>>
                 Event::SequenceStart(anchor, _) => {
                     (anchor, Value::List(self.nodes(depth + 1)?.into()))
                 }
-                Event::MappingStart(anchor, _) => (anchor, mapping(self.nodes(depth + 1)?)?),
+                Event::MappingStart(anchor, _) => {
+                    let fields = fields(self.nodes(depth + 1)?)?;
+                    (anchor, Value::Mapping(self.merge(fields)?.into()))
+                }
                 Event::Alias(anchor) => match self.anchors.get(&anchor) {
                     Some(value) => (0, value.clone()),
                     None => bail!("row {line}: the alias is inside what it stands for"),
@@ -146,10 +169,41 @@ impl<'a, E: Iterator<Item = Result<(Event<'a>, Span), saphyr_parser::ScanError>>
         }
         Ok(nodes)
     }
+
+    /// Applies a merge key, `<<`, as PyYAML does. The merged mappings come first, last to first,
+    /// and a key that comes again keeps its place and takes the new value.
+    fn merge(&mut self, mut own: Vec<Field<'a>>) -> Result<Vec<Field<'a>>> {
+        let Some(at) = own.iter().position(|(key, _)| key == "<<") else { return Ok(own) };
+        let (_, merge) = own.remove(at);
+        let bases = match &merge.value {
+            Value::List(bases) => bases,
+            _ => std::slice::from_ref(&merge),
+        };
+        let mut all = Vec::new();
+        for base in bases.iter().rev() {
+            let Value::Mapping(fields) = &base.value else {
+                bail!("row {}: << has no mapping to merge", base.line)
+            };
+            self.merged += fields.len();
+            ensure!(self.merged <= MAX_SOURCES, "<< merges more than {MAX_SOURCES} keys");
+            all.extend(fields.iter().cloned());
+        }
+        let (mut places, mut fields) = (HashMap::<_, usize>::new(), Vec::new());
+        for (key, node) in all.into_iter().chain(own) {
+            match places.entry(key.clone()) {
+                Entry::Occupied(place) => fields[*place.get()] = (key, node),
+                Entry::Vacant(place) => {
+                    place.insert(fields.len());
+                    fields.push((key, node));
+                }
+            }
+        }
+        Ok(fields)
+    }
 }
 
 /// Pairs keys with the values that follow them.
-fn mapping(nodes: Vec<Node<'_>>) -> Result<Value<'_>> {
+fn fields(nodes: Vec<Node<'_>>) -> Result<Vec<Field<'_>>> {
     let (mut nodes, mut fields) = (nodes.into_iter(), Vec::new());
     while let (Some(key), Some(item)) = (nodes.next(), nodes.next()) {
         let Value::Scalar(name) = key.value else {
@@ -157,5 +211,6 @@ fn mapping(nodes: Vec<Node<'_>>) -> Result<Value<'_>> {
         };
         fields.push((name, item));
     }
-    Ok(Value::Mapping(fields.into()))
+    check_keys(&fields)?;
+    Ok(fields)
 }

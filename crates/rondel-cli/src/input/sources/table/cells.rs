@@ -1,7 +1,10 @@
 //! Splits a text into rows of cells, at a given separator.
 
-use super::SAMPLE;
+use crate::input::quote;
 use crate::input::sources::words::is_figure;
+
+/// How many rows are looked at to make each choice.
+pub const SAMPLE: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
@@ -145,6 +148,35 @@ fn split(record: &csv::StringRecord, raw: &str, separator: Separator) -> Vec<Str
             } else {
                 words
             }
+        }
+    }
+}
+
+/// Rows of one kind that are not data, for a note.
+#[derive(Default)]
+pub struct Skipped {
+    pub first: Option<Row>,
+    pub count: usize,
+}
+
+impl Skipped {
+    pub fn add(&mut self, row: Row) {
+        self.first.get_or_insert(row);
+        self.count += 1;
+    }
+
+    pub fn note(self, kind: &str, notes: &mut Vec<String>) {
+        if let Some(row) = self.first {
+            let more = if self.count > 1 {
+                format!(", and {} more", self.count - 1)
+            } else {
+                String::new()
+            };
+            notes.push(format!(
+                "skipped row {}, {}, as {kind}{more}",
+                row.line,
+                quote(&row.text())
+            ));
         }
     }
 }

@@ -4,10 +4,10 @@ use anyhow::{Context, Result, bail};
 
 use super::cells::Row;
 use crate::input::quote;
-use crate::input::sources::Options;
 use crate::input::sources::words::{
     INDEX_TITLES, NAME_TITLES, NUMBER_TITLES, is_figure, is_number, is_one_of, is_placeholder,
 };
+use crate::input::sources::{Meaning, Options};
 
 pub struct Columns {
     pub numbers: usize,
@@ -17,18 +17,30 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// `sample` has the first rows of data, and is not empty.
+    /// `sample` has the first rows of data, and is not empty. No column is guessed for the names.
+    pub fn of_numbers(
+        header: Option<&Row>,
+        sample: &[Row],
+        options: &Options,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
+        let table = Table::new(header, sample);
+        let find =
+            |title: &Option<String>| title.as_deref().map(|title| table.find(title)).transpose();
+        let (numbers, names) = (find(&options.column)?, find(&options.name_column)?);
+        let numbers = numbers.map_or_else(|| table.numbers(names, options, notes), Ok)?;
+        Ok(Self { numbers, names, colons: false })
+    }
+
+    /// The same, with the names too.
     pub fn choose(
         header: Option<&Row>,
         sample: &[Row],
         options: &Options,
         notes: &mut Vec<String>,
     ) -> Result<Self> {
-        let table = Table { header, sample, width: header.unwrap_or(&sample[0]).cells.len() };
-        let find =
-            |title: &Option<String>| title.as_deref().map(|title| table.find(title)).transpose();
-        let (numbers, names) = (find(&options.column)?, find(&options.name_column)?);
-        let numbers = numbers.map_or_else(|| table.numbers(names, options, notes), Ok)?;
+        let Self { numbers, names, .. } = Self::of_numbers(header, sample, options, notes)?;
+        let table = Table::new(header, sample);
         let names = names.or_else(|| table.names(numbers, notes));
         let colons = names.is_some_and(|names| table.cells(names).all(|name| name.ends_with(':')));
         Ok(Self { numbers, names, colons })
@@ -50,7 +62,11 @@ struct Table<'a> {
     width: usize,
 }
 
-impl Table<'_> {
+impl<'a> Table<'a> {
+    fn new(header: Option<&'a Row>, sample: &'a [Row]) -> Self {
+        Self { header, sample, width: header.unwrap_or(&sample[0]).cells.len() }
+    }
+
     /// The only column that could be meant.
     fn numbers(
         &self,
@@ -75,6 +91,7 @@ impl Table<'_> {
             .copied()
             .filter(|&column| titled(column) || self.mostly(column, is_bare))
             .collect();
+        let flag = options.flag("column");
         match (&all[..], &plain[..]) {
             // Reading the last column names the first cell that is wrong.
             ([], _) => Ok(self.width - 1),
@@ -82,20 +99,20 @@ impl Table<'_> {
                 if column == 0 && self.width > 2 && !titled(0) && self.counts_rows(0, 1) =>
             {
                 bail!(
-                    "the only column of numbers, {}, counts the rows; pass it to --column if it is meant",
+                    "the only column of numbers, {}, counts the rows; pass it to {flag} if it is meant",
                     self.list([0])
                 )
             }
             (&[column], _) => Ok(column),
-            (_, &[column]) if titled(column) && !options.ignore_titles => {
+            (_, &[column]) if titled(column) && options.meaning != Meaning::Size => {
                 notes.push(format!(
-                    "took the numbers from column {}; --column chooses another",
+                    "took the numbers from column {}; {flag} chooses another",
                     self.list([column])
                 ));
                 Ok(column)
             }
             (several, _) => bail!(
-                "several columns hold numbers: {}; choose one with --column",
+                "several columns hold numbers: {}; choose one with {flag}",
                 self.list(several.iter().copied())
             ),
         }

@@ -7,17 +7,17 @@ pub mod columns;
 mod separator;
 mod shape;
 
-use anyhow::{Result, anyhow};
+use std::collections::HashSet;
 
-use super::words::Label;
-use super::{Entries, Options};
+use anyhow::{Result, anyhow, bail};
+
+use super::entries::Entries;
+use super::words::{Label, is_figure, unit};
+use super::{Meaning, Options};
 use crate::input::quote;
-use cells::Row;
+use cells::{Row, Separator, Skipped};
 use columns::Columns;
 use shape::Shape;
-
-/// How many rows are looked at to make each choice.
-pub const SAMPLE: usize = 100;
 
 pub fn read(text: &str, options: &Options, notes: &mut Vec<String>) -> Result<Entries> {
     let separator = separator::choose(text, options)?;
@@ -27,8 +27,16 @@ pub fn read(text: &str, options: &Options, notes: &mut Vec<String>) -> Result<En
         Some(entries) => entries,
         None => {
             let columns = Columns::choose(shape.header.as_ref(), &shape.sample, options, notes)?;
-            let body = rows().skip_while(|row| row.line < shape.sample[0].line);
-            down(body, &shape, &columns, notes)?
+            let body = || rows().skip_while(|row| row.line < shape.sample[0].line);
+            let entries = down(body(), &shape, &columns, notes)?;
+            if matches!(separator, Separator::Spaces | Separator::Words) {
+                check_units(
+                    body().take_while(|row| row.line <= entries.last_row()),
+                    &columns,
+                    options,
+                )?;
+            }
+            entries
         }
     };
     entries.tabular = true;
@@ -87,6 +95,37 @@ fn down(
     Ok(entries)
 }
 
+/// Spaces part `3 billion` into a number and a word. That does no harm only if every row has the
+/// same word, and only proportions count.
+fn check_units(
+    rows: impl Iterator<Item = Row>,
+    columns: &Columns,
+    options: &Options,
+) -> Result<()> {
+    let (number, word) = (columns.numbers, columns.numbers + 1);
+    // In `3 A`, `2 B` and `1 days`, the words are names. Then they are units only if all could be.
+    let are_names = columns.names == Some(word);
+    let (mut units, mut example) = (HashSet::new(), None);
+    for row in rows.filter(|row| is_figure(row.cell(number))) {
+        let unit = unit(row.cell(word)).filter(|unit| !are_names || unit.len() > 1);
+        if unit.is_some() && example.is_none() {
+            example = Some((row.line, format!("{} {}", row.cell(number), row.cell(word))));
+        }
+        units.insert(unit.map(str::to_lowercase));
+    }
+    let harmless = units.len() == 1 && options.meaning != Meaning::Size;
+    if let Some((line, amount)) = example
+        && !harmless
+        && !(are_names && units.contains(&None))
+    {
+        bail!(
+            "row {line}: {} has a unit; expected bare numbers, or suffixes such as 300M and 3B",
+            quote(&amount)
+        );
+    }
+    Ok(())
+}
+
 /// A total may be labelled in the column of names, or in the first.
 fn label(row: &Row, columns: &Columns) -> Label {
     let first = if columns.names == Some(0) { Label::Source } else { Label::of(row.cell(0)) };
@@ -94,34 +133,5 @@ fn label(row: &Row, columns: &Columns) -> Label {
         Some("") => first.max(Label::Perhaps),
         Some(name) => first.max(Label::of(name)),
         None => first,
-    }
-}
-
-/// Rows of one kind that are not data, for a note.
-#[derive(Default)]
-struct Skipped {
-    first: Option<Row>,
-    count: usize,
-}
-
-impl Skipped {
-    fn add(&mut self, row: Row) {
-        self.first.get_or_insert(row);
-        self.count += 1;
-    }
-
-    fn note(self, kind: &str, notes: &mut Vec<String>) {
-        if let Some(row) = self.first {
-            let more = if self.count > 1 {
-                format!(", and {} more", self.count - 1)
-            } else {
-                String::new()
-            };
-            notes.push(format!(
-                "skipped row {}, {}, as {kind}{more}",
-                row.line,
-                quote(&row.text())
-            ));
-        }
     }
 }

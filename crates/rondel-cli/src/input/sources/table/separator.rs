@@ -8,11 +8,10 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 
-use super::SAMPLE;
-use super::cells::{self, Row, Separator};
+use super::cells::{self, Row, SAMPLE, Separator};
 use crate::input::quote;
 use crate::input::sources::Options;
-use crate::input::sources::words::{is_number, is_number_with, without_footnote};
+use crate::input::sources::words::{is_amount, is_number, is_number_with, without_footnote};
 
 const COMMA: Separator = Separator::Byte(b',');
 const FIRM: [Separator; 4] =
@@ -91,7 +90,9 @@ fn has_number(row: &Row) -> bool {
 
 fn fit(rows: &[Row], separator: Separator) -> Fit {
     let split = || rows.iter().filter(|row| separator == Separator::None || row.cells.len() > 1);
-    let numbered = || split().filter(|row| has_number(row));
+    // A cell such as `6 GB` cannot be read, but it is whole, and splitting it would hide that.
+    let has_amount = |row: &Row| FIRM.contains(&separator) && row.filled().any(is_amount);
+    let numbered = || split().filter(|row| has_number(row) || has_amount(row));
     let width = numbered().next().map(|row| row.cells.len());
     let aligned = rows.iter().filter(|row| Some(row.cells.len()) == width).count();
     Fit { numbered: numbered().count(), aligned, split: split().count() }

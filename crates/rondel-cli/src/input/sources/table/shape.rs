@@ -2,13 +2,13 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::cells::Row;
-use super::{SAMPLE, Skipped};
+use super::cells::{Row, SAMPLE, Skipped};
 use crate::input::quote;
+use crate::input::sources::Options;
+use crate::input::sources::entries::Entries;
 use crate::input::sources::words::{
     INDEX_TITLES, Label, NAME_TITLES, NUMBER_TITLES, is_figure, is_number, is_one_of,
 };
-use crate::input::sources::{Entries, Options};
 
 pub struct Shape {
     pub header: Option<Row>,
@@ -77,8 +77,9 @@ impl Shape {
             return Ok(None);
         }
         notes.push(format!(
-            "read the cells of row {} as the sources; --column chooses one instead",
-            row.line
+            "read the cells of row {} as the sources; {} chooses one instead",
+            row.line,
+            options.flag("column")
         ));
         let mut entries = Entries::new(self.header.is_some());
         for column in columns {
@@ -130,7 +131,9 @@ fn below_titles(
                 header.line.min(first.line)
             ));
         }
-        (None, Some(first), Some(last)) if last.padded && !first.after_blank && !is_prose(last) => {
+        (None, Some(first), Some(last))
+            if last.padded && !first.after_blank && !is_prose(last) && !is_comment(last) =>
+        {
             bail!(
                 "row {}: found no number beside {}; if the row is a title, pass --first-row {}",
                 last.line,
@@ -185,7 +188,18 @@ fn find_header(rows: &[Row], data: usize, options: &Options) -> Option<usize> {
             return Some(data);
         }
     }
-    // 3. Otherwise it is the first row of the last paragraph that has a word for each column, so
+    // 3. So is a row of words over several columns of numbers, if no row above fills those columns.
+    let is_over_numbers = |&at: &usize| {
+        let (words, below) = (&rows[at], &rows[at + 1]);
+        let numbers = || (0..below.cells.len()).filter(|&column| is_number(below.cell(column)));
+        let fills = |row: &Row| numbers().all(|column| !row.cell(column).is_empty());
+        numbers().count() > 1 && fills(words) && !rows[..at].iter().any(fills)
+    };
+    let words = (data..rows.len().saturating_sub(1)).find(|&at| !could_be_data(&rows[at]));
+    if let Some(at) = words.filter(is_over_numbers).filter(|&at| !is_comment(&rows[at])) {
+        return Some(at);
+    }
+    // 4. Otherwise it is the first row of the last paragraph that has a word for each column, so
     //    that a row with a word for its number is an error. Failing that, it leaves some blank.
     let wide = |at: &usize| rows[*at].cells.len() >= width.min(2) && !is_comment(&rows[*at]);
     let last = (0..data).rfind(wide)?;
