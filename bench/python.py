@@ -4,11 +4,8 @@ import json
 import os
 import random
 import sys
-import time
-from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -17,25 +14,10 @@ import grain
 import numpy as np
 import pydivsufsort
 from megatron.core.datasets import helpers
+from timing import Work, versus
 from torch.utils.data import DataLoader
 
 import rondel
-
-Work = Callable[[], object]
-
-
-def versus(
-    work: str, baseline: str, theirs: Work, ours: Work, items: int, target: float | None = None
-) -> None:
-    def seconds(work: Work) -> float:
-        start = time.perf_counter()
-        work()
-        return (time.perf_counter() - start) / items
-
-    rounds = [(seconds(theirs), seconds(ours)) for _ in range(7)]
-    row = {"Work": work, "Baseline": baseline}
-    row |= zip(["Its time", "Rondel's time"], map(median, zip(*rounds, strict=True)), strict=True)
-    print(json.dumps(row | {"Ratio": median(a / b for a, b in rounds), "Target": target}))
 
 
 def zipf(sources: int) -> np.ndarray:

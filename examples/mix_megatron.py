@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
+import torch.distributed as dist
 from megatron.core.datasets.gpt_dataset import GPTDataset, GPTDatasetConfig
 from megatron.core.datasets.indexed_dataset import IndexedDataset, IndexedDatasetBuilder
 from megatron.core.datasets.utils import Split
@@ -21,11 +22,18 @@ import rondel
 def blend(
     prefixes: Mapping[str, str], config: GPTDatasetConfig, mix: rondel.Mix, samples: int
 ) -> rondel.MixedDataset:
-    datasets = {}
-    for name, prefix in prefixes.items():
+    def build(prefix: str) -> GPTDataset:
         indexed = IndexedDataset(prefix)
         documents = np.arange(len(indexed), dtype=np.int32)
-        datasets[name] = GPTDataset(indexed, prefix, documents, None, Split.train, config)
+        return GPTDataset(indexed, prefix, documents, None, Split.train, config)
+
+    # Rank 0 writes the index files, and the others wait to read them.
+    if dist.is_initialized():
+        if dist.get_rank() == 0:
+            for prefix in prefixes.values():
+                build(prefix)
+        dist.barrier()
+    datasets = {name: build(prefix) for name, prefix in prefixes.items()}
     return rondel.MixedDataset(datasets, mix, samples, repeat=True, seed=config.random_seed)
 
 
@@ -38,10 +46,8 @@ def write(prefix: Path, tokens: range) -> str:
     return str(prefix)
 
 
-with TemporaryDirectory() as folder:
-    texts = {"web": range(1000, 1401), "code": range(2000, 2081)}
-    prefixes = {name: write(Path(folder, name), tokens) for name, tokens in texts.items()}
-    config = GPTDatasetConfig(
+def configuration() -> GPTDatasetConfig:
+    return GPTDatasetConfig(
         random_seed=7,
         sequence_length=4,
         tokenizer=MegatronTokenizer.from_pretrained(
@@ -52,10 +58,19 @@ with TemporaryDirectory() as folder:
         eod_mask_loss=False,
     )
 
-    # A run of 160 samples stops after 40, and goes on with other weights.
+
+def main(folder: str) -> None:
+    """A run of 160 samples stops after 40, and goes on with other weights."""
+    texts = {"web": range(1000, 1401), "code": range(2000, 2081)}
+    prefixes = {name: write(Path(folder, name), tokens) for name, tokens in texts.items()}
     mix = rondel.Mix({"web": 3, "code": 1})
-    first = blend(prefixes, config, mix, 160)
-    second = blend(prefixes, config, mix.then(40, {"web": 7, "code": 5}), 160)
+    first = blend(prefixes, configuration(), mix, 160)
+    second = blend(prefixes, configuration(), mix.then(40, {"web": 7, "code": 5}), 160)
     second.plan.check_resumes(first.plan, 40)
     for turn in range(160):
         print(*(first if turn < 40 else second)[turn]["tokens"].tolist())
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as temporary:
+        main(temporary)

@@ -1,115 +1,23 @@
-"""Runs each example against its real framework. `scripts/test-integration` installs them."""
+"""Runs each `mix_*.py` against its real framework, which `scripts/test-integration` installs."""
 
-import json
-import os
-import shutil
-import socket
 import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
+import processes
 import pytest
-import torch
+import torch.distributed as dist
 from torch.utils.data import DataLoader, IterableDataset
-from transformers import Trainer, TrainingArguments
 
 import rondel
-import rondel.torch
-import rondel.transformers
 
 HERE = Path(__file__).parent
-LOCAL = {"HF_HUB_OFFLINE": "1", "GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
 
 
 def run(*words):
     command = [sys.executable, *map(str, words)]
-    options = {"env": os.environ | LOCAL, "timeout": 300, "text": True}
-    return subprocess.check_output(command, **options).splitlines()
-
-
-def train(framework, ranks, folder, *words):
-    """The batches that each rank was trained on."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    place = ["--master-addr", "127.0.0.1", "--master-port", port, "--nproc-per-node", ranks]
-    run("-m", "torch.distributed.run", *place, HERE / f"train_{framework}.py", folder, *words)
-    logs = [folder / f"samples-{rank}.jsonl" for rank in range(ranks)]
-    batches = [[*map(json.loads, log.read_text().splitlines())] for log in logs]
-    for log in logs:
-        log.unlink()
-    return batches
-
-
-def planned(ranks, start, stop):
-    mix = rondel.Mix([3, 1, 0]).then(80, [1, 0, 2]).then(200, [0, 1, 1])
-    plan = rondel.Plan([300, 30, 200], mix, 248, repeat=True, seed=7)
-    shards = [list(rondel.ShardSampler(stop, 4, rank, ranks, start)) for rank in range(ranks)]
-    assert sorted(turn for shard in shards for turn in shard) == list(range(start, stop))
-    read = [[list(plan[turn][::2]) for turn in shard] for shard in shards]
-    return [[own[first : first + 4] for first in range(0, len(own), 4)] for own in read]
-
-
-@pytest.mark.parametrize("framework", ["torch", "lightning", "accelerate", "trainer"])
-def test_a_job_resumes_on_fewer_and_more_ranks_with_new_weights(framework, tmp_path):
-    assert train(framework, 2, tmp_path / "first", "--stop", 10) == planned(2, 0, 80)
-    for ranks, accumulate in [(1, 2), (3, 1)]:
-        folder = shutil.copytree(tmp_path / "first", tmp_path / str(ranks))
-        words = ["--accumulate", accumulate, "--then", 80, "web=1", "math=2"]
-        assert train(framework, ranks, folder, *words) == planned(ranks, 80, 248)
-
-
-def numbered(size=100, **options):
-    return rondel.MixedDataset([range(size)], rondel.Mix([1]), **options)
-
-
-def test_a_sampler_resumes_again_and_again_with_any_batch_size():
-    state, seen = None, []
-    for batch, batches in [(4, 3), (5, 2), (1, 0), (2, 39)]:
-        sampler = rondel.torch.Sampler(numbered(), batch)
-        if state:
-            sampler.load_state_dict(state)
-        seen += list(sampler)[: batch * batches]
-        state = json.loads(json.dumps(sampler.state_dict(batches)))
-    assert seen == list(range(100))
-    assert list(sampler) == list(range(100))
-
-
-def test_a_sampler_refuses_the_state_of_another_run():
-    state = rondel.torch.Sampler(numbered(seed=1), 4).state_dict(batches=3)
-    with pytest.raises(ValueError, match="101"):
-        rondel.torch.Sampler(numbered(101, seed=1), 4).load_state_dict(state)
-
-
-def test_a_length_that_was_read_too_early_is_reported():
-    state = rondel.torch.Sampler(numbered(), 2).state_dict(batches=10)
-    sampler = rondel.torch.Sampler(numbered(), 10)
-    assert len(sampler) == 100
-    with pytest.warns(UserWarning, match="from 10 to 18 batches"):
-        sampler.load_state_dict(state)
-
-
-def test_a_trainer_finds_its_last_checkpoint_and_never_passes_the_plan(tmp_path):
-    seen = []
-
-    class Model(torch.nn.Linear):
-        def forward(self, items):
-            seen.extend(items.tolist())
-            return {"loss": self.weight.sum()}
-
-    class Ordered(rondel.transformers.InOrder, Trainer):
-        pass
-
-    def trainer(batch, steps):
-        options = {"per_device_train_batch_size": batch, "max_steps": steps, "use_cpu": True}
-        arguments = TrainingArguments(tmp_path, **options)
-        return Ordered(Model(1, 1), arguments, lambda it: {"items": torch.tensor(it)}, numbered())
-
-    trainer(4, 5).train()
-    with pytest.raises(ValueError, match="ends at step 13"):
-        trainer(10, 14).train(resume_from_checkpoint=True)
-    trainer(10, 13).train(resume_from_checkpoint=True)
-    assert seen == list(range(100))
+    return subprocess.check_output(command, timeout=300, text=True).splitlines()
 
 
 def test_a_loader_that_shuffles_phases_together_warns():
@@ -140,6 +48,23 @@ def test_megatron_reads_whole_epochs_across_a_change_of_weights():
         (1, 1): 400,
         (2, 3): 80,
     }
+
+
+def blend_on_a_rank(prefix):
+    import mix_megatron
+
+    dist.init_process_group("gloo")
+    data = mix_megatron.blend({"0": prefix}, mix_megatron.configuration(), rondel.Mix([1]), 100)
+    return [data[turn]["tokens"].tolist() for turn in range(100)]
+
+
+def test_megatron_builds_an_empty_cache_once_for_several_ranks(tmp_path):
+    import mix_megatron
+
+    prefix = mix_megatron.write(tmp_path / "web", range(1000, 1401))
+    first, second = processes.run(2, blend_on_a_rank, prefix)
+    assert first == second
+    assert len({token for sample in first for token in sample}) == 400
 
 
 def test_streams_resume_from_the_turn():

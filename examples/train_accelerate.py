@@ -5,29 +5,32 @@ from itertools import islice
 import job
 import torch
 from accelerate import Accelerator
-from torchdata.stateful_dataloader import StatefulDataLoader
 
 import rondel.torch
 
 
 def main() -> None:
-    options, accelerator = job.options(), Accelerator(cpu=True)
+    options = job.options()
+    accelerator = Accelerator(cpu=True, gradient_accumulation_steps=options.accumulate)
     data, model = job.data(options), job.Model(options.folder)
     model, optimizer = accelerator.prepare(model, torch.optim.SGD(model.parameters(), lr=0.01))
     checkpoint = options.folder / "checkpoint"
 
     # The loader is not prepared: that would share out each rank's turns among the ranks again.
-    sampler = rondel.torch.Sampler(data, job.BATCH)
-    loader = StatefulDataLoader(data, job.BATCH, sampler=sampler, num_workers=2)
+    settings = {"group": accelerator.torch_device_mesh, "num_workers": options.workers}
+    loader = rondel.torch.Loader(data, options.batch, optimizer=optimizer, **settings)
     accelerator.register_for_checkpointing(loader)
     if checkpoint.exists():
         accelerator.load_state(checkpoint)
+        accelerator.step = 0  # the loader goes back to the last step, and so must this count
 
     for tokens in islice(loader, options.stop):
-        optimizer.zero_grad()
-        accelerator.backward(model(tokens.to(accelerator.device))["loss"])
-        optimizer.step()
+        with accelerator.accumulate(model):
+            accelerator.backward(model(tokens.to(accelerator.device))["loss"])
+            optimizer.step()
+            optimizer.zero_grad()
 
+    accelerator.wait_for_everyone()
     accelerator.save_state(checkpoint)
     accelerator.end_training()
 

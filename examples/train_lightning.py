@@ -1,40 +1,25 @@
-"""Lightning, with the sampler's state in its checkpoints. `job.py` says how to run it."""
+"""Lightning, with the plan as its data module. `job.py` says how to run it."""
 
 import argparse
 import os
-from typing import Any
 
 import job
 import lightning
 import torch
 from lightning.pytorch.callbacks import ModelCheckpoint
-from torch.utils.data import DataLoader
 
-import rondel.torch
+import rondel.lightning
 
 
 class Module(lightning.LightningModule):
     def __init__(self, options: argparse.Namespace) -> None:
         super().__init__()
-        self.data, self.model = job.data(options), job.Model(options.folder)
-        self.saved: dict[str, Any] | None = None
-
-    def train_dataloader(self) -> DataLoader:
-        # The process group exists by now, and Lightning has yet to read the loader's length.
-        self.sampler, self.batches = rondel.torch.Sampler(self.data, job.BATCH), 0
-        if self.saved:
-            self.sampler.load_state_dict(self.saved)
-        return DataLoader(self.data, job.BATCH, sampler=self.sampler, num_workers=2)
+        self.model, self.stop, self.batches = job.Model(options.folder), options.stop, 0
 
     def training_step(self, tokens: torch.Tensor) -> torch.Tensor:
         self.batches += 1
+        self.trainer.should_stop = self.batches == self.stop  # stands in for an interruption
         return self.model(tokens)["loss"]
-
-    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["sampler"] = self.sampler.state_dict(self.batches)
-
-    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        self.saved = checkpoint["sampler"]
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return torch.optim.SGD(self.parameters(), lr=0.01)
@@ -47,14 +32,13 @@ def main() -> None:
         strategy="ddp",
         devices=int(os.environ["WORLD_SIZE"]),
         max_epochs=1,  # the plan is the whole run
-        max_steps=options.stop or -1,
-        callbacks=ModelCheckpoint(
-            options.folder, "last", every_n_train_steps=10, enable_version_counter=False
-        ),
+        accumulate_grad_batches=options.accumulate,
+        callbacks=ModelCheckpoint(options.folder, "last", enable_version_counter=False),
         logger=False,
     )
-    checkpoint = options.folder / "last.ckpt"
-    trainer.fit(Module(options), ckpt_path=checkpoint if checkpoint.exists() else None)
+    data, checkpoint = job.data(options), options.folder / "last.ckpt"
+    plan = rondel.lightning.DataModule(data, options.batch, num_workers=options.workers)
+    trainer.fit(Module(options), plan, ckpt_path=checkpoint if checkpoint.exists() else None)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
-"""A plain PyTorch loop, with torchdata's `StatefulDataLoader`. `job.py` says how to run it."""
+"""A plain PyTorch loop. `job.py` says how to run it."""
 
 from itertools import islice
 
 import job
 import torch
 import torch.distributed as dist
+from torch.distributed.device_mesh import init_device_mesh
 from torch.nn.parallel import DistributedDataParallel
-from torchdata.stateful_dataloader import StatefulDataLoader
 
 import rondel.torch
 
@@ -14,27 +14,30 @@ import rondel.torch
 def main() -> None:
     options = job.options()
     dist.init_process_group("gloo")
+    shape = (dist.get_world_size() // options.tensor, options.tensor)
+    mesh = init_device_mesh("cpu", shape, mesh_dim_names=("dp", "tp"))
     data, model = job.data(options), job.Model(options.folder)
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
     checkpoint = options.folder / "checkpoint.pt"
 
-    sampler = rondel.torch.Sampler(data, job.BATCH)
-    loader = StatefulDataLoader(data, job.BATCH, sampler=sampler, num_workers=2)
+    settings = {"group": mesh, "num_workers": options.workers}
+    loader = rondel.torch.Loader(data, options.batch, optimizer=optimizer, **settings)
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         model.load_state_dict(saved["model"])
         loader.load_state_dict(saved["loader"])
 
-    parallel = DistributedDataParallel(model)
-    optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
-    for tokens in islice(loader, options.stop):
-        optimizer.zero_grad()
+    parallel = DistributedDataParallel(model, process_group=mesh.get_group("dp"))
+    for count, tokens in enumerate(islice(loader, options.stop), 1):
         parallel(tokens)["loss"].backward()
-        optimizer.step()
+        if count % options.accumulate == 0:
+            optimizer.step()
+            optimizer.zero_grad()
 
-    # The sampler's state is the same on every rank, so one checkpoint serves any number of them.
+    # The loader's state is the same on every rank, so one checkpoint serves any number of them.
+    dist.barrier()
     if dist.get_rank() == 0:
         torch.save({"model": model.state_dict(), "loader": loader.state_dict()}, checkpoint)
-    dist.barrier()
     dist.destroy_process_group()
 
 

@@ -16,15 +16,19 @@ class PlanTrainer(rondel.transformers.InOrder, Trainer):
 
 
 class Stop(TrainerCallback):
-    """Stands in for an interruption."""
+    """Stands in for an interruption, after some batches."""
 
-    def __init__(self, step: int | None) -> None:
-        self.step = step
+    def __init__(self, batches: int | None) -> None:
+        self.batches, self.seen = batches, 0
 
     def on_step_end(
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **_: Any
     ) -> None:
-        control.should_training_stop |= state.global_step == self.step
+        self.seen += 1
+        if self.seen == self.batches:
+            control.should_save = control.should_training_stop = True
+
+    on_substep_end = on_step_end
 
 
 def collate(windows: list[Any]) -> dict[str, torch.Tensor]:
@@ -35,9 +39,9 @@ def main() -> None:
     options = job.options()
     arguments = TrainingArguments(
         options.folder,
-        per_device_train_batch_size=job.BATCH,
+        per_device_train_batch_size=options.batch,
         gradient_accumulation_steps=options.accumulate,
-        dataloader_num_workers=2,
+        dataloader_num_workers=options.workers,
         save_steps=10,
         use_cpu=True,
     )

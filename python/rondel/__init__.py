@@ -9,13 +9,19 @@
 
 from rondel import bwt
 from rondel._dataset import MixedDataset
+from rondel._documents import Documents
 from rondel._native import Mix, Plan, Queue, Schedule, __version__
+from rondel._packed import Packed
+from rondel._packing import Packing
 from rondel._sampler import ShardSampler
 from rondel._tokens import Tokens
 
 __all__ = [
+    "Documents",
     "Mix",
     "MixedDataset",
+    "Packed",
+    "Packing",
     "Plan",
     "Queue",
     "Schedule",

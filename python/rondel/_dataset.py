@@ -5,15 +5,32 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Protocol, SupportsIndex
+from typing import Any, NamedTuple, Protocol, SupportsIndex
 
+import numpy as np
+from numpy.typing import NDArray
+
+from rondel._documents import Documents
 from rondel._integers import integer
 from rondel._native import Mix, Plan, in_order
+from rondel._packed import Packed
 
 
 class Indexable(Protocol):
     def __len__(self) -> int: ...
     def __getitem__(self, index: int, /) -> Any: ...
+
+
+class Piece(NamedTuple):
+    """Some tokens of a document, counted from its start, that a turn reads."""
+
+    turn: int
+    source: str
+    document: int
+    start: int
+    stop: int
+    # The document's file, if the source is packed from `Documents`.
+    path: str | None
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -57,6 +74,8 @@ class MixedDataset:
         length = None if length is None else integer("length", length, 0, sys.maxsize)
         sizes = [len(dataset) for dataset in datasets]
         plan = Plan(sizes, mix, length, repeat, seed, epochs=epochs, drain=drain, block=block)
+        if seed is None or block is not None:
+            _warn_of_sorted_rows(mix.names, datasets)
         vars(self).update(
             mix=mix,
             repeat=bool(repeat),
@@ -87,6 +106,43 @@ class MixedDataset:
             for place, sample in zip(places, samples, strict=True):
                 batch[place] = sample
         return batch
+
+    def locate(self, start: SupportsIndex, stop: SupportsIndex | None = None) -> list[Piece]:
+        """The pieces of documents that one turn reads, or the turns from `start` up to `stop`.
+
+        With `n` samples in a step on all ranks together, step `s` has those from `s * n` on.
+        An item of a source that is not `Packed` has no pieces.
+        """
+        first, found = integer("start", start, 0, len(self)), []
+        for turn in range(
+            first, first + 1 if stop is None else integer("stop", stop, first, len(self))
+        ):
+            source, _, row = self.plan[turn]
+            rows, name = self._datasets[source], self.mix.names[source]
+            if isinstance(rows, Packed):
+                files = rows.source if isinstance(rows.source, Documents) else None
+                for piece in rows.packing[row]:
+                    path = files.locate(piece[0])[0] if files else None
+                    found.append(Piece(turn, name, *piece, path))
+        return found
+
+    def turns_of(self, source: str | SupportsIndex, document: SupportsIndex) -> NDArray[np.uint64]:
+        """Every turn that reads a piece of a document, in order. The source is a name or an index.
+
+        In a source that is not `Packed`, the documents are the items.
+        """
+        names = self.mix.names
+        if isinstance(source, str) and names.count(source) != 1:
+            raise ValueError(f"there is not exactly one source called {source!r}")
+        number = names.index(source) if isinstance(source, str) else source
+        rows = self._datasets[integer("source", number, 0, len(names) - 1)]
+        items = rows.packing.rows_of(document) if isinstance(rows, Packed) else [document]
+        turns = [self.plan.turns_of(number, item) for item in items]
+        return np.sort(np.concatenate([np.empty(0, np.uint64), *turns]))
+
+    def _digests(self) -> list[str | None]:
+        """For each `Packed` source, a digest of all that decides its rows but the tokens."""
+        return [rows._digest if isinstance(rows, Packed) else None for rows in self._datasets]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "plan" not in state:  # as version 0.1 pickled it
@@ -125,6 +181,17 @@ class _OrderWatch:
                 " and shuffle with the plan's seed",
                 stacklevel=3,
             )
+
+
+def _warn_of_sorted_rows(names: list[str], datasets: Iterable[Indexable]) -> None:
+    for name, rows in zip(names, datasets, strict=True):
+        if isinstance(rows, Packed) and rows.packing.method == "best-fit":
+            warnings.warn(
+                f"the best-fit rows of {name!r} are sorted by their longest piece, which is no"
+                " order to train in; pass a seed, and no block",
+                stacklevel=3,
+            )
+            return
 
 
 def _in_order(

@@ -14,3 +14,11 @@ def integer(what: str, value: SupportsIndex, low: int, high: int) -> int:
     if not low <= number <= high:
         raise ValueError(f"{what} is {number}; expected an integer from {low} to {high}")
     return number
+
+
+def position(what: str, value: SupportsIndex, length: int) -> int:
+    """`value` as an index into `length` items. A negative one counts from the end."""
+    number = operator.index(value)
+    if not -length <= number < length:
+        raise IndexError(f"{what} {number} is outside a data set of {length}")
+    return number % length

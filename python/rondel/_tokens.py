@@ -1,32 +1,30 @@
 """Token files as a data set of windows."""
 
-import mmap
-import os
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from rondel._integers import integer
-
-_Path = str | os.PathLike[str]
+from rondel._files import Path, open_all
+from rondel._integers import integer, position
+from rondel._native import TokenFile
 
 
 class _File(NamedTuple):
+    """What a pickle keeps of a file. Pickles name this class, so its fields must stay."""
+
     path: str
     # The bytes before the first token, and in all.
     offset: int
     size: int
-    # Tells a file from another that has taken its name.
-    changed: int
+    unused: int = 0
 
 
 class Tokens:
-    """Windows of `length` tokens over `.npy` or bare files of `dtype`, as arrays.
+    """Windows of `length` tokens, as arrays, over any files that `Documents` reads.
 
     Windows do not overlap, and none crosses a file: the last tokens of a file are left out if they
     are too few. Files are mapped when they are first read, and a pickle holds no token.
@@ -35,20 +33,14 @@ class Tokens:
     __module__ = "rondel"
 
     def __init__(
-        self, paths: _Path | Iterable[_Path], dtype: DTypeLike, length: SupportsIndex
+        self, paths: Path | Iterable[Path], dtype: DTypeLike | None, length: SupportsIndex
     ) -> None:
-        if isinstance(paths, set | frozenset):
-            raise TypeError("paths is a set, whose order changes between runs; sort it")
-        given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        self.dtype, self.length = np.dtype(dtype), integer("length", length, 1, 2**62)
-        if self.dtype.kind not in "iu":
-            raise TypeError(f"dtype is {self.dtype}; expected a type of integers")
-        self._files = [_inspect(os.path.abspath(path), self.dtype) for path in given]
-        if not self._files:
-            raise ValueError("there are no paths; expected at least one file of tokens")
-        window = self.length * self.dtype.itemsize
-        counts = ((file.size - file.offset) // window for file in self._files)
-        self._starts = list(accumulate(counts, initial=0))
+        self.length = integer("length", length, 1, 2**62)
+        files = open_all(paths, dtype)
+        self.dtype = np.dtype(files[0].dtype)
+        self._opened = dict(enumerate(files))
+        self._files = [self._describe(file) for file in files]
+        self._starts = list(accumulate((it.tokens // self.length for it in files), initial=0))
 
     @property
     def paths(self) -> list[str]:
@@ -58,45 +50,35 @@ class Tokens:
         return self._starts[-1]
 
     def __getitem__(self, window: SupportsIndex) -> NDArray[Any]:
-        number = window.__index__()
-        if not -len(self) <= number < len(self):
-            raise IndexError(f"window {number} is outside a data set of {len(self)}")
-        number %= len(self)
+        number = position("window", window, len(self))
         at = bisect_right(self._starts, number) - 1
-        file, skipped = self._files[at], (number - self._starts[at]) * self.length
-        start = file.offset + skipped * self.dtype.itemsize
-        tokens = np.frombuffer(_mapped(file), self.dtype, self.length, start)
-        return tokens.astype(self.dtype.newbyteorder("="))
+        start = (number - self._starts[at]) * self.length
+        stored = self._open(at).read(start, start + self.length)
+        return np.frombuffer(stored, self.dtype).astype(self.dtype.newbyteorder("="))
+
+    def _describe(self, file: TokenFile) -> _File:
+        return _File(file.path, file.size - file.tokens * self.dtype.itemsize, file.size)
+
+    def _open(self, at: int) -> TokenFile:
+        """After a pickle, a file is opened when it is first read, and must be as it was."""
+        if at not in self._opened:
+            had, file = self._files[at], TokenFile(self._files[at].path, self.dtype.str)
+            if had.size != file.size:
+                raise ValueError(f"{had.path} had {had.size} bytes, but now has {file.size}")
+            if had.offset != self._describe(file).offset:
+                raise ValueError(
+                    f"{had.path} has a header that was read as tokens when these windows were"
+                    " pickled; make them anew"
+                )
+            self._opened[at] = file
+        return self._opened[at]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_opened": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _opened={})
 
     def __repr__(self) -> str:
         files = f"<{len(self._files)} files, {len(self)} windows>"
         return f"Tokens({files}, dtype={str(self.dtype)!r}, length={self.length})"
-
-
-def _inspect(path: str, dtype: np.dtype[Any]) -> _File:
-    """A file is known by its first bytes, for some tools give bare tokens the name `.npy`."""
-    with open(path, "rb") as file:
-        status, is_npy = os.fstat(file.fileno()), file.read(6) == np.lib.format.MAGIC_PREFIX
-    offset = 0
-    if is_npy:
-        array = np.load(path, mmap_mode="r")
-        if array.dtype != dtype or not array.flags.c_contiguous:
-            layout = "" if array.flags.c_contiguous else " in Fortran order"
-            raise ValueError(f"{path} holds {array.dtype}{layout}; expected {dtype}")
-        offset = status.st_size - array.nbytes
-        if array.size and offset != array.offset:
-            raise ValueError(f"{path} goes on after its array")
-    elif status.st_size % dtype.itemsize:
-        raise ValueError(f"{path} has {status.st_size} bytes; expected whole tokens of {dtype}")
-    return _File(path, offset, status.st_size, status.st_mtime_ns)
-
-
-def _map(file: _File) -> mmap.mmap:
-    with open(file.path, "rb") as opened:
-        if (size := os.fstat(opened.fileno()).st_size) != file.size:
-            raise ValueError(f"{file.path} had {file.size} bytes, but now has {size}")
-        return mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ)
-
-
-# Each map holds a descriptor, and a process may have only so many.
-_mapped = lru_cache(maxsize=200)(_map)

@@ -127,3 +127,33 @@ def shuffled(position, size, seed, source, block=None):
     number, place = divmod(place, 8 * block)
     window = items[8 * block * number :][: 8 * block]
     return window[permute(splitmix(splitmix(key) ^ number), len(window), place)]
+
+
+def packed(lengths, length, method="best-fit", long="split"):
+    """Each row, as a list of `(document, start, stop)`."""
+    rows = []
+    if method == "concatenate":
+        room = 0
+        for document, size in enumerate(lengths):
+            start = 0
+            while start < size:
+                if room == 0:
+                    rows.append([])
+                    room = length
+                taken = min(room, size - start)
+                rows[-1].append((document, start, start + taken))
+                start, room = start + taken, room - taken
+        return rows
+
+    pieces = []
+    for document, size in enumerate(lengths):
+        kept = size if size <= length else {"split": size, "truncate": length, "drop": 0}[long]
+        pieces += [(document, at, min(at + length, kept)) for at in range(0, kept, length)]
+    for document, start, stop in sorted(pieces, key=lambda piece: piece[1] - piece[2]):
+        rooms = [length - sum(end - first for _, first, end in row) for row in rows]
+        fitting = [(room, row) for row, room in enumerate(rooms) if room >= stop - start]
+        if fitting:
+            rows[min(fitting)[1]].append((document, start, stop))
+        else:
+            rows.append([(document, start, stop)])
+    return rows

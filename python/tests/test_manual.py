@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import rondel
-from rondel import MixedDataset, ShardSampler, bwt
+from rondel import MixedDataset, Packed, Packing, ShardSampler, bwt
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = [ROOT / "python/README.md", *ROOT.glob("crates/*/README.md")]
@@ -21,12 +21,14 @@ def check_examples(text, names):
     assert (results.failed, results.attempted > 0) == (0, True)
 
 
-@pytest.mark.parametrize("value", [rondel, bwt, MixedDataset, ShardSampler])
+@pytest.mark.parametrize("value", [rondel, bwt, MixedDataset, Packed, Packing, ShardSampler])
 def test_the_docstrings_run(value):
     check_examples(value.__doc__, vars(rondel) | vars(bwt))
 
 
-@pytest.mark.parametrize("page", ["README.md", "python/README.md", "docs/python.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "python/README.md", "docs/python.md", "docs/packing.md"]
+)
 def test_the_manual_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     check_examples(read(page).replace("\n```", "\n\n```"), {})
@@ -37,9 +39,11 @@ def test_the_recipes_are_lines_of_the_examples():
         return {line.strip() for line in code.splitlines()} - {"..."}
 
     recipes = re.findall(
-        r"(examples/\w+\.py)[^#]*?```python\n(.*?)```", read("docs/python.md"), re.S
+        r"(examples/\w+\.py)[^#]*?```python\n(.*?)```",
+        read("docs/python.md") + read("docs/training.md"),
+        re.S,
     )
-    assert len(recipes) >= 6
+    assert len(recipes) >= 8
     for example, recipe in recipes:
         assert lines(recipe) <= lines(read(example))
 

@@ -70,6 +70,7 @@ pages! {
     manual_files: "../../docs/files.md",
     manual_indexes: "../../docs/indexes.md",
     manual_mix: "../../docs/mix.md",
+    manual_packing: "../../docs/packing.md",
     manual_schedule: "../../docs/schedule.md",
     manual_tasks: "../../docs/tasks.md",
     bwt: "tests/transcripts/bwt.md",
@@ -77,6 +78,7 @@ pages! {
     #[cfg(target_os = "linux")] // for /dev/full and ulimit -v
     failures: "tests/transcripts/failures.md",
     indexes: "tests/transcripts/indexes.md",
+    pack: "tests/transcripts/pack.md",
     plans: "tests/transcripts/plans.md",
     queries: "tests/transcripts/queries.md",
     tables: "tests/transcripts/tables.md",

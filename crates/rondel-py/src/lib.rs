@@ -2,10 +2,14 @@
 
 mod arguments;
 mod bwt;
+mod cache;
+mod corpus;
 mod index;
+mod mapped;
 mod memory;
 mod mix;
 mod names;
+mod packing;
 mod plan;
 mod queue;
 mod results;
@@ -17,9 +21,11 @@ mod _native {
     #[pymodule_export]
     use crate::{
         bwt::{Alphabet, decode, decode_marked, dumps, encode, encode_marked, loads},
+        corpus::{Corpus, TokenFile},
         index::Index,
         mix::Mix,
         names::in_order,
+        packing::Packing,
         plan::{Plan, block_of},
         queue::Queue,
         schedule::Schedule,

@@ -34,3 +34,8 @@ pub fn collect<T>(items: impl Iterator<Item = PyResult<T>>, owned: usize) -> PyR
     }
     Ok(all)
 }
+
+/// Makes room for `more` items.
+pub fn grow<T>(items: &mut Vec<T>, more: usize) -> PyResult<()> {
+    items.try_reserve(more).map_err(|_| PyMemoryError::new_err("out of memory"))
+}

@@ -40,11 +40,11 @@ pub(crate) fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
 
 /// The same, with vectors of four words.
 #[inline(always)]
-pub(crate) fn with_wide_vectors(work: impl FnOnce()) {
+pub(crate) fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     if has_avx2() {
         #[target_feature(enable = "avx2")]
-        fn wide(work: impl FnOnce()) {
+        fn wide<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
         // SAFETY: the processor has just said that it has AVX2.
@@ -79,6 +79,16 @@ pub(crate) fn matches(bytes: &[u8; 64], wanted: u8) -> u64 {
         let equal = !(((differ & (ONES * 0x7f)) + ONES * 0x7f) | differ) >> 7 & ONES;
         // The product gathers the eight low bits in its top byte.
         all << 8 | equal.wrapping_mul(0x0102_0408_1020_4080) >> 56
+    })
+}
+
+/// The numbers of a word's set bits, rising.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
     })
 }
 

@@ -8,6 +8,7 @@
 //! | Who takes turn `n`, among workers of different speeds or weights? | [`Schedule`] |
 //! | The same, keeping every source within two turns of its share? | [`Mix`] |
 //! | Which item of which data set does that turn read, with epochs and a shuffle? | [`Plan`] |
+//! | Which pieces of which documents fill row `n`? | [`pack`], [`tokens`] |
 //! | Who leaves a rotating, decaying queue next? | [`Queue`] |
 //! | Which text has these sorted rotations, and which sequences are in this index? | [`bwt`] |
 //!
@@ -29,11 +30,15 @@
 
 pub mod bwt;
 mod cpu;
+mod memory;
 pub mod mix;
 pub mod naive;
+mod npy;
 pub mod number;
+pub mod pack;
 pub mod queue;
 pub mod schedule;
+pub mod tokens;
 pub mod weights;
 
 pub use mix::Mix;

@@ -3,6 +3,7 @@
 mod bwt;
 mod manual;
 mod mix;
+mod pack;
 mod query;
 mod schedule;
 mod shares;
@@ -36,6 +37,7 @@ pub enum Rondel {
     Cases(task::Cases),
     Schedule(schedule::Schedule),
     Mix(Box<mix::Mix>),
+    Pack(pack::Pack),
     #[command(subcommand)]
     Bwt(bwt::Bwt),
     Completions(manual::Completions),
@@ -50,6 +52,7 @@ impl Rondel {
             Self::Cases(command) => command.run(),
             Self::Schedule(command) => command.run(out),
             Self::Mix(command) => command.run(out),
+            Self::Pack(command) => command.run(out),
             Self::Bwt(command) => command.run(out),
             Self::Completions(command) => command.run(Self::command(), out),
             Self::Man(command) => command.run(Self::command(), out),

@@ -1,5 +1,6 @@
 //! Readers for files as people save them. They use nothing else in this crate.
 
+pub mod mapped;
 pub mod names;
 pub mod numbers;
 pub mod packed;

@@ -242,7 +242,7 @@ fn sort_small<I: SmallAlphabet, O: Offset + IsValidOutputFor<I>>(
     let sort =
         SuffixArrayConstruction::for_text(text).in_borrowed_buffer(suffixes).single_threaded();
     let sort = if strings { sort.generalized_suffix_array() } else { sort };
-    sort.run().map(drop).map_err(|_| memory::exhausted::<O>(text.len()))
+    sort.run().map(drop).map_err(|_| memory::exhausted::<O>(text.len()).into())
 }
 
 fn transform<I: SmallAlphabet, O: Offset>(
@@ -252,7 +252,7 @@ fn transform<I: SmallAlphabet, O: Offset>(
 ) -> Result<usize, Error> {
     let transform = BwtConstruction::for_text(text).in_borrowed_buffer(column);
     let done = transform.with_borrowed_temporary_array_buffer(scratch).single_threaded().run();
-    done.map(|done| done.primary_index()).map_err(|_| memory::exhausted::<O>(text.len()))
+    done.map(|done| done.primary_index()).map_err(|_| memory::exhausted::<O>(text.len()).into())
 }
 
 /// An entry of a suffix array.

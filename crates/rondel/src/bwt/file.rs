@@ -52,6 +52,12 @@ pub enum Error {
     Io(#[from] io::Error),
 }
 
+impl From<crate::memory::Exhausted> for Error {
+    fn from(exhausted: crate::memory::Exhausted) -> Self {
+        Self::Transform(exhausted.into())
+    }
+}
+
 fn damaged<T>(reason: String) -> Result<T, Error> {
     Err(Error::Damaged { reason })
 }
@@ -132,7 +138,7 @@ impl Symbols {
     }
 
     fn bytes_mut(&mut self) -> Result<&mut [u8], super::Error> {
-        self.bytes.get(self.bytes().len())
+        Ok(self.bytes.get(self.bytes().len())?)
     }
 }
 

@@ -31,13 +31,13 @@ mod encode;
 pub mod file;
 mod format;
 pub mod index;
-mod memory;
 mod rows;
 mod symbol;
 mod text;
 mod threads;
 mod walk;
 
+use crate::memory;
 pub use alphabet::Alphabet;
 pub use decoder::Decoder;
 #[cfg(feature = "encode")]
@@ -129,4 +129,10 @@ pub fn decode<S: Symbol>(column: &[S], form: Form<S>) -> Result<Vec<S>, Error> {
     text.extend_from_slice(column);
     Decoder::new().decode_in_place(&mut text, form)?;
     Ok(text)
+}
+
+impl From<memory::Exhausted> for Error {
+    fn from(memory::Exhausted { bytes }: memory::Exhausted) -> Self {
+        Self::OutOfMemory { bytes }
+    }
 }

@@ -5,6 +5,7 @@
 //! matching engine accepts, or they may panic.
 
 mod mixing;
+mod packing;
 
 use std::collections::VecDeque;
 
@@ -13,6 +14,7 @@ use num_bigint::BigUint;
 use crate::bwt::Form;
 use crate::{Rule, Turn};
 pub use mixing::{drain, epoch, mix, mix_source};
+pub use packing::pack;
 
 /// [`Schedule::from_periods`](crate::Schedule::from_periods). O(k) a turn, for `k` sources.
 pub fn periods(periods: &[u64], rule: Rule) -> impl Iterator<Item = Turn> + use<> {

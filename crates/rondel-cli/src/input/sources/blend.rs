@@ -37,7 +37,8 @@ impl Order {
         let first = words.clone().next()?;
         let order = if is_weight(first.1) { Self::WeightFirst } else { Self::NameFirst };
         let is_pair = |(weight, name): (Word, Word)| is_weight(weight.1) && is_name(name.1);
-        (order.pairs(words.clone()).all(is_pair) && words.count() % 2 == 0).then_some(order)
+        (order.pairs(words.clone()).all(is_pair) && words.count().is_multiple_of(2))
+            .then_some(order)
     }
 
     /// Each weight with its name.

@@ -2,14 +2,14 @@
 //! Neighbours with one code are the digits of one length, in base 32 and lowest first.
 
 use super::{Fault, Reader, Tally};
+use crate::npy;
 
 pub(super) fn visit(mut file: Reader, runs: &mut Tally<impl FnMut(u8, u64)>) -> Result<(), Fault> {
-    file.take(6)?;
-    file.expect("NumPy's format version", 2, 1)?;
-    let header = file.number(2)?;
-    let len = shape(file.take(header)?);
-    let len = len.ok_or(Fault(10, "the header does not describe one row of bytes".into()))?;
-    let (mut at, stored) = (file.at, file.take(len)?);
+    let is_bytes = |it: &npy::Header| ["|u1", "<u1"].contains(&&*it.code) && it.shape.len() == 1;
+    let header = npy::Header::read(file.bytes).filter(is_bytes);
+    let header = header.ok_or(Fault(6, "the header does not describe one row of bytes".into()))?;
+    file.take(header.size as u64)?;
+    let (mut at, stored) = (file.at, file.take(header.shape[0])?);
     file.finish()?;
 
     // An uncompressed `msbwt.npy` has the same header, but no digits: each byte is one symbol.
@@ -22,12 +22,4 @@ pub(super) fn visit(mut file: Reader, runs: &mut Tally<impl FnMut(u8, u64)>) -> 
         at += run.len();
     }
     Ok(())
-}
-
-/// The length in a header such as `{'descr': '|u1', 'fortran_order': False, 'shape': (1234,), }`.
-fn shape(header: &[u8]) -> Option<u64> {
-    let header: String = str::from_utf8(header).ok()?.split_whitespace().collect();
-    let (len, _) = header.split_once("'shape':(")?.1.split_once(",)")?;
-    let is_bytes = ["'descr':'|u1'", "'descr':'<u1'"].iter().any(|kind| header.contains(kind));
-    len.trim_end_matches('L').parse().ok().filter(|_| is_bytes)
 }

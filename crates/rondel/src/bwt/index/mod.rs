@@ -96,6 +96,12 @@ pub enum Error {
     Memory(#[from] super::Error),
 }
 
+impl From<crate::memory::Exhausted> for Error {
+    fn from(exhausted: crate::memory::Exhausted) -> Self {
+        Self::Memory(exhausted.into())
+    }
+}
+
 /// An open index. Its clones share the file, and any table that has been built.
 #[derive(Clone)]
 pub struct Index {

@@ -118,7 +118,7 @@ impl Packed {
     /// Packs a column whose symbols sort as `order` lists them, and counts them.
     ///
     /// Each thread writes ranges of `share` rows, which must be a multiple of [`CHAPTER`].
-    pub fn new<E: From<Error> + Send>(
+    pub fn new<E: From<Error> + From<memory::Exhausted> + Send>(
         (rows, share): (usize, usize),
         codes: Codes,
         order: &[u8],
@@ -146,7 +146,7 @@ impl Packed {
         Ok((packed, counts))
     }
 
-    fn pack<E: From<Error> + Send>(
+    fn pack<E: From<Error> + From<memory::Exhausted> + Send>(
         (rows, share): (usize, usize),
         codes: Codes,
         threads: usize,
@@ -304,7 +304,7 @@ impl Writer<'_> {
                     {
                         match memory::grow(symbols, 1) {
                             Ok(()) => symbols.push(bytes[rare.trailing_zeros() as usize]),
-                            Err(error) => self.rare = Err(error),
+                            Err(error) => self.rare = Err(error.into()),
                         }
                         rare &= rare - 1;
                     }

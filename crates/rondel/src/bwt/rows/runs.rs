@@ -9,7 +9,6 @@
 //! keeps the skips few (Brown and Langmead, 2026), and lets everything fit one word.
 
 use super::{Rows, bucket_starts};
-use crate::bwt::Error;
 use crate::bwt::memory::{self, Buffer};
 use crate::cpu;
 
@@ -180,7 +179,7 @@ impl View<'_> {
 
 impl Runs {
     /// `visit` must show the runs that `census` counted. Symbols sort as `order` lists them.
-    pub fn new<E: From<Error>>(
+    pub fn new<E: From<memory::Exhausted>>(
         census: &Census,
         order: &[u8],
         visit: impl FnOnce(&mut dyn FnMut(u8, u64)) -> Result<(), E>,

@@ -19,7 +19,7 @@ pub struct Lengths(pub Vec<[usize; 2]>);
 
 impl Lengths {
     pub fn new(walks: usize) -> Result<Self, Error> {
-        memory::zeros(walks).map(Self)
+        Ok(Self(memory::zeros(walks)?))
     }
 
     pub fn add(&mut self, fragments: &[Fragment], stops: &Stops) {

@@ -3,33 +3,38 @@
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
-use super::Error;
-
 const HUGE_PAGE: usize = 2 << 20;
 
-pub(super) fn exhausted<T>(len: usize) -> Error {
-    Error::OutOfMemory { bytes: len.saturating_mul(size_of::<T>()) }
+/// A request that failed. Each engine turns this into its own error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("out of memory")]
+pub struct Exhausted {
+    pub bytes: usize,
 }
 
-pub(super) fn reserved<T>(len: usize) -> Result<Vec<T>, Error> {
+pub fn exhausted<T>(len: usize) -> Exhausted {
+    Exhausted { bytes: len.saturating_mul(size_of::<T>()) }
+}
+
+pub fn reserved<T>(len: usize) -> Result<Vec<T>, Exhausted> {
     let mut items = Vec::new();
     items.try_reserve_exact(len).map_err(|_| exhausted::<T>(len))?;
     Ok(items)
 }
 
-pub(super) fn zeros<T: Pod>(len: usize) -> Result<Vec<T>, Error> {
+pub fn zeros<T: Pod>(len: usize) -> Result<Vec<T>, Exhausted> {
     bytemuck::try_zeroed_vec(len).map_err(|()| exhausted::<T>(len))
 }
 
 /// Makes room for `more` items, growing by doubling.
 #[inline]
-pub(super) fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), Error> {
+pub fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), Exhausted> {
     items.try_reserve(more).map_err(|_| exhausted::<T>(2 * items.len() + more))
 }
 
 /// Memory for items of any plain type. It starts as zeros, and is kept when less is asked for.
 #[derive(Debug, Default)]
-pub(super) struct Buffer {
+pub struct Buffer {
     small: Vec<u64>,
     large: Option<MmapMut>,
     /// The bytes in use.
@@ -38,7 +43,7 @@ pub(super) struct Buffer {
 
 impl Buffer {
     /// Room for `len` items. They are whatever was there, unless that was too little.
-    pub fn get<T: Pod>(&mut self, len: usize) -> Result<&mut [T], Error> {
+    pub fn get<T: Pod>(&mut self, len: usize) -> Result<&mut [T], Exhausted> {
         let fits = |bytes: &usize| *bytes < usize::MAX / 2;
         let bytes = len.checked_mul(size_of::<T>()).filter(fits).ok_or(exhausted::<T>(len))?;
         if self.room().len() < bytes {
@@ -72,6 +77,12 @@ impl Buffer {
     #[inline]
     fn room(&self) -> &[u8] {
         self.large.as_deref().unwrap_or(bytemuck::cast_slice(&self.small))
+    }
+}
+
+impl AsRef<[u8]> for Buffer {
+    fn as_ref(&self) -> &[u8] {
+        self.items()
     }
 }
 
