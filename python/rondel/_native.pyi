@@ -205,7 +205,12 @@ def loads(data: bytes, threads: int | None) -> tuple[bytes, int]: ...
 @final
 class Index:
     def __new__(
-        cls, path: str | PathLike[str], threads: int | None = None, memory: int | None = None
+        cls,
+        path: str | PathLike[str],
+        threads: int | None = None,
+        memory: int | None = None,
+        names: str | PathLike[str] | None = None,
+        samples: str | PathLike[str] | None = None,
     ) -> Index: ...
     @property
     def format(self) -> str: ...
@@ -217,6 +222,14 @@ class Index:
     @overload
     def __getitem__(self, string: slice, /) -> list[str]: ...
     def __iter__(self) -> Iterator[str]: ...
+    def fetch(
+        self,
+        string: str | SupportsIndex,
+        start: SupportsIndex | None = None,
+        stop: SupportsIndex | None = None,
+        *,
+        reverse: bool = False,
+    ) -> str: ...
     def strings(
         self, start: int = 0, stop: int | None = None, *, forward: bool = False
     ) -> Iterator[str]: ...

@@ -81,6 +81,7 @@ pages! {
     pack: "tests/transcripts/pack.md",
     plans: "tests/transcripts/plans.md",
     queries: "tests/transcripts/queries.md",
+    regions: "tests/transcripts/regions.md",
     tables: "tests/transcripts/tables.md",
     tasks: "tests/transcripts/tasks.md",
 }

@@ -1,28 +1,57 @@
 //! `rondel.bwt.Index`.
 
+use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
-use std::path::PathBuf;
-use std::sync::Mutex;
+use std::path::{self, Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use pyo3::exceptions::{PyIndexError, PyMemoryError};
+use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PySlice, PyString, PyType};
-use rondel::bwt::index::{self, Error};
+use rondel::bwt::index::{self, Error, Region};
 
-use crate::arguments::{Any, invalid, wrong_type};
+use crate::arguments::{Any, invalid, whole, wrong_type};
 use crate::bwt::{raised, thread_count};
+use crate::mapped::{self, Stamp};
+use crate::memory;
+use crate::sequences::{Sequence, Sequences};
 
 /// The strings in an index of ropebwt (`.fmd`, `.fmr`, BRE), msbwt or SGA, gzipped or not.
 ///
-/// It is a sequence of str, and iterating streams them, by default on every core. The file is
-/// mapped, so it must not change while it is open. An `.fmd` whose table would need more than
-/// `memory` bytes is read without one, many times more slowly.
+/// It is a sequence of str, and iterating streams them, by default on every core. An `.fmd` whose
+/// table would need more than `memory` bytes, or than is free, is read without one, many times more
+/// slowly. `names` and `samples` are for `fetch`, and default to the files beside it: `.len.gz`,
+/// and `.ssa` or `.ssa.gz`.
+///
+/// The file is mapped. If its size has changed, the next call raises `ValueError`. But cutting it
+/// short during a call kills the process with a bus error, and rewriting it in place goes unnoticed.
 #[pyclass(frozen, sequence, module = "rondel.bwt")]
 pub struct Index {
     inner: index::Index,
-    /// What it was opened with.
-    arguments: (PathBuf, usize, Option<u64>),
+    file: Arc<Opened>,
+    threads: usize,
+    memory: Option<u64>,
+    names: Option<PathBuf>,
+    samples: Option<PathBuf>,
+    sequences: OnceLock<Sequences>,
 }
+
+/// The file that is mapped, even if its path has since been given to another.
+struct Opened {
+    file: File,
+    path: PathBuf,
+    stamp: Stamp,
+}
+
+impl Opened {
+    fn check(&self) -> PyResult<()> {
+        self.stamp.check_size(&self.path, Stamp::of(&self.file.metadata()?))
+    }
+}
+
+/// What an index was opened with.
+type Arguments = (PathBuf, usize, Option<u64>, Option<PathBuf>, Option<PathBuf>);
 
 fn failed(error: Error) -> PyErr {
     match error {
@@ -35,27 +64,35 @@ fn failed(error: Error) -> PyErr {
 #[pymethods]
 impl Index {
     #[new]
-    #[pyo3(signature = (path, threads = None, memory = None))]
+    #[pyo3(signature = (path, threads = None, memory = None, names = None, samples = None))]
     fn new(
         py: Python,
         path: PathBuf,
         threads: Option<&Any>,
         memory: Option<u64>,
+        names: Option<PathBuf>,
+        samples: Option<PathBuf>,
     ) -> PyResult<Self> {
-        let (threads, named) = (thread_count(threads)?, |error: &dyn ToString| {
-            format!("{}: {}", path.display(), error.to_string())
-        });
-        let file = std::fs::File::open(&path)
-            .map_err(|error| std::io::Error::new(error.kind(), named(&error)))?;
+        let threads = thread_count(threads)?;
+        let file = File::open(&path).map_err(|error| mapped::failed(&path, &error))?;
+        let stamp = Stamp::of(&file.metadata()?);
         #[expect(unsafe_code, reason = "a mapped index may be larger than memory")]
-        // SAFETY: the documentation asks that the file does not change while it is open.
+        // SAFETY: the documentation asks that the file does not change during a call, and each call
+        // first checks that it is as long as the map.
         let inner =
             py.detach(|| unsafe { index::Index::map(&file) }).map_err(|error| match error {
                 Error::Memory(error) => raised(error),
-                error => invalid(named(&error)),
+                error => invalid(format!("{}: {error}", path.display())),
             })?;
-        let inner = inner.threads(threads).memory(memory.unwrap_or(u64::MAX));
-        Ok(Self { inner, arguments: (std::path::absolute(&path)?, threads.get(), memory) })
+        Ok(Self {
+            inner: inner.threads(threads).memory(memory.or_else(memory::free).unwrap_or(u64::MAX)),
+            file: Arc::new(Opened { file, path: path::absolute(path)?, stamp }),
+            threads: threads.get(),
+            memory,
+            names: names.map(path::absolute).transpose()?,
+            samples: samples.map(path::absolute).transpose()?,
+            sequences: OnceLock::new(),
+        })
     }
 
     /// 'fmd', 'fmr', 'bre', 'msbwt' or 'sga'.
@@ -75,23 +112,43 @@ impl Index {
     }
 
     fn __getitem__<'py>(&self, string: &Any<'py>) -> PyResult<Any<'py>> {
-        let (py, len) = (string.py(), self.inner.len());
+        let py = string.py();
         if let Ok(slice) = string.cast::<PySlice>() {
-            let slice = slice.indices(len as isize)?;
+            let slice = slice.indices(self.inner.len() as isize)?;
             let numbers =
                 (0..slice.slicelength as isize).map(|at| (slice.start + at * slice.step) as u64);
-            let ranges = crate::memory::collect(numbers.map(|number| Ok(number..number + 1)), 32)?;
+            let ranges = memory::collect(numbers.map(|number| Ok(number..number + 1)), 32)?;
             return py.get_type::<PyList>().call1((self.stream(py, &ranges, false)?,));
         }
-        let number: i128 = string
-            .extract()
-            .map_err(|_| wrong_type("the string's number", string, "an integer or a slice"))?;
-        let number = u64::try_from(if number < 0 { number + i128::from(len) } else { number })
-            .map_err(|_| {
-                PyIndexError::new_err(format!("there is no string {number}; the index has {len}"))
-            })?;
-        Ok(PyString::from_bytes(py, &py.detach(|| self.inner.get(number)).map_err(failed)?)?
-            .into_any())
+        let number = self.number(string, "an integer or a slice")?;
+        self.file.check()?;
+        let bases = py.detach(|| self.inner.get(number)).map_err(failed)?;
+        Ok(PyString::from_bytes(py, &bases)?.into_any())
+    }
+
+    /// The bases of a string from `start` up to `stop`, counting from 0. `string` is a name or a
+    /// number. A `stop` past the end is cut there. `reverse=True` gives the other strand.
+    ///
+    /// Each call reads the samples once. Without any, it walks the whole string.
+    #[pyo3(signature = (string, start = None, stop = None, *, reverse = false))]
+    fn fetch<'py>(
+        &self,
+        string: &Any<'py>,
+        start: Option<&Any>,
+        stop: Option<&Any>,
+        reverse: bool,
+    ) -> PyResult<Bound<'py, PyString>> {
+        let py = string.py();
+        self.file.check()?;
+        let sequence = match string.extract::<&str>() {
+            Ok(name) => self.sequences()?.get(name)?,
+            Err(_) => Sequence { string: self.number(string, "a name or an integer")?, len: None },
+        };
+        let start = start.map_or(Ok(0), |start| whole("start", start))?;
+        let stop = stop.map_or(Ok(u64::MAX), |stop| whole("stop", stop))?;
+        let mut region = Region::new(sequence.string, start..stop);
+        region.reverse = reverse;
+        PyString::from_bytes(py, &py.detach(|| self.read(region, sequence.len))?)
     }
 
     fn __iter__(&self, py: Python) -> PyResult<Strings> {
@@ -113,30 +170,91 @@ impl Index {
         self.stream(py, &[start..stop.unwrap_or(self.inner.len())], forward)
     }
 
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> (Bound<'py, PyType>, (PathBuf, usize, Option<u64>)) {
-        (py.get_type::<Self>(), self.arguments.clone())
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, Arguments) {
+        let (path, names, samples) =
+            (self.file.path.clone(), self.names.clone(), self.samples.clone());
+        (py.get_type::<Self>(), (path, self.threads, self.memory, names, samples))
     }
 
     fn __repr__(&self) -> String {
-        format!("Index({:?})", self.arguments.0)
+        format!("Index({:?})", self.file.path)
     }
 }
 
 impl Index {
+    /// A negative number counts from the end.
+    fn number(&self, string: &Any, expected: &str) -> PyResult<u64> {
+        let len = self.inner.len();
+        let number: i128 =
+            string.extract().map_err(|_| wrong_type("the string's number", string, expected))?;
+        u64::try_from(if number < 0 { number + i128::from(len) } else { number }).map_err(|_| {
+            PyIndexError::new_err(format!("there is no string {number}; the index has {len}"))
+        })
+    }
+
     fn stream(&self, py: Python, numbers: &[Range<u64>], forward: bool) -> PyResult<Strings> {
+        self.file.check()?;
         let strings = py.detach(|| {
             if forward { self.inner.forward_strings(numbers) } else { self.inner.strings(numbers) }
         });
-        Ok(Strings(Mutex::new(strings.map_err(failed)?)))
+        Ok(Strings { strings: Mutex::new(strings.map_err(failed)?), file: self.file.clone() })
+    }
+
+    /// The file that was given, or else the first that has the index's name and one of `suffixes`.
+    fn companion(&self, given: Option<&Path>, suffixes: &[&str]) -> Option<PathBuf> {
+        let beside = |suffix| {
+            let mut name = self.file.path.clone().into_os_string();
+            name.push(suffix);
+            Some(PathBuf::from(name)).filter(|path| path.exists())
+        };
+        given.map(Path::to_owned).or_else(|| suffixes.iter().find_map(beside))
+    }
+
+    fn sequences(&self) -> PyResult<&Sequences> {
+        if let Some(sequences) = self.sequences.get() {
+            return Ok(sequences);
+        }
+        let path = self.companion(self.names.as_deref(), &[".len.gz"]);
+        let path =
+            path.ok_or_else(|| invalid("the index has no names; pass names, or a number"))?;
+        let sequences = Sequences::read(&path, &self.inner)?;
+        Ok(self.sequences.get_or_init(|| sequences))
+    }
+
+    /// `expected` is the string's length, if its name gave one.
+    fn read(&self, region: Region, expected: Option<u64>) -> PyResult<Vec<u8>> {
+        let path = self.companion(self.samples.as_deref(), &[".ssa", ".ssa.gz"]);
+        let open = |path: &PathBuf| File::open(path).map_err(|error| mapped::failed(path, &error));
+        let mut samples = path.as_ref().map(open).transpose()?;
+        let blame = |error| match (&error, &path) {
+            (Error::Samples { .. }, Some(path)) => invalid(format!("{}: {error}", path.display())),
+            _ => failed(error),
+        };
+        let (string, samples) = (region.string, samples.as_mut().map(|file| file as &mut dyn Read));
+        let mut regions = self.inner.regions(&[region], samples).map_err(blame)?;
+        if let Some((expected, len)) =
+            expected.zip(regions.length_of(string)).filter(|(a, b)| a != b)
+        {
+            let names = self.sequences()?.path.display();
+            return Err(invalid(format!(
+                "{names} gives {expected} bases, but string {string} has {len}"
+            )));
+        }
+        let mut bases = Vec::new();
+        while let Some(piece) = regions.next_piece().map_err(blame)? {
+            memory::grow(&mut bases, piece.bases.len())?;
+            bases.extend_from_slice(piece.bases);
+        }
+        Ok(bases)
     }
 }
 
 /// An iterator of str.
 #[pyclass(frozen, module = "rondel.bwt")]
-pub struct Strings(Mutex<index::Strings>);
+pub struct Strings {
+    strings: Mutex<index::Strings>,
+    file: Arc<Opened>,
+}
 
 #[pymethods]
 impl Strings {
@@ -146,12 +264,11 @@ impl Strings {
 
     fn __next__<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyString>>> {
         py.check_signals()?;
+        self.file.check()?;
         let next = || {
-            let (mut strings, mut bases) = (self.0.lock().map_err(invalid)?, Vec::new());
+            let (mut strings, mut bases) = (self.strings.lock().map_err(invalid)?, Vec::new());
             while let Some(piece) = strings.next_piece().map_err(failed)? {
-                bases
-                    .try_reserve(piece.bases.len())
-                    .map_err(|_| PyMemoryError::new_err("out of memory"))?;
+                memory::grow(&mut bases, piece.bases.len())?;
                 bases.extend_from_slice(piece.bases);
                 if piece.last {
                     return Ok(Some(bases));

@@ -14,6 +14,7 @@ mod plan;
 mod queue;
 mod results;
 mod schedule;
+mod sequences;
 mod shares;
 
 #[pyo3::pymodule]

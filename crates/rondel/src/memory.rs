@@ -1,6 +1,6 @@
 //! Allocation that reports failure, and huge pages for what is read at random.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 
 const HUGE_PAGE: usize = 2 << 20;
@@ -22,7 +22,7 @@ pub fn reserved<T>(len: usize) -> Result<Vec<T>, Exhausted> {
     Ok(items)
 }
 
-pub fn zeros<T: Pod>(len: usize) -> Result<Vec<T>, Exhausted> {
+pub fn zeros<T: Zeroable>(len: usize) -> Result<Vec<T>, Exhausted> {
     bytemuck::try_zeroed_vec(len).map_err(|()| exhausted::<T>(len))
 }
 

@@ -2,7 +2,7 @@
 #![no_main]
 
 use rondel::bwt::Index;
-use rondel::bwt::index::Error;
+use rondel::bwt::index::{Error, Region};
 
 fn lines(index: &Index) -> Result<Vec<u8>, Error> {
     let (mut strings, mut lines) = (index.strings(&[0..index.len()])?, Vec::new());
@@ -22,6 +22,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let fresh = || Index::read(bytes).unwrap();
     let (last, untabled) = (fresh().get(index.len().wrapping_sub(1)), lines(&fresh().memory(0)));
     let _ = fresh().forward_strings(&[0..index.len()]);
+    let _ = fresh().memory(0).fetch(Region::new(0, 1..9), None);
     let Ok(all) = lines(&index) else { return };
     assert_eq!((all.len() as u64, untabled.as_ref()), (index.symbols(), Ok(&all)));
     for letter in *b"ACGTN" {

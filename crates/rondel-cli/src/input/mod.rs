@@ -4,6 +4,9 @@ pub mod mapped;
 pub mod names;
 pub mod numbers;
 pub mod packed;
+#[cfg(unix)]
+mod parallel;
+pub mod regions;
 pub mod saved;
 pub mod sequences;
 pub mod sources;
@@ -12,6 +15,7 @@ mod text;
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -23,6 +27,20 @@ pub struct Input {
     pub len: u64,
     /// The file behind `bytes`, if it is an ordinary one.
     pub file: Option<File>,
+}
+
+impl Input {
+    /// Lets large reads of an ordinary file use some threads.
+    pub fn on(self, _threads: NonZeroUsize) -> Self {
+        #[cfg(unix)]
+        if let Some(Ok(file)) = self.file.as_ref().map(File::try_clone) {
+            return Self {
+                bytes: Box::new(parallel::Parallel { file, threads: _threads.get() }),
+                ..self
+            };
+        }
+        self
+    }
 }
 
 /// `None` and `-` both mean a standard stream.

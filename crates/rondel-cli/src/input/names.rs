@@ -29,6 +29,8 @@ pub struct Names {
     pub total: Option<u64>,
     /// The records that have each name that was asked about.
     pub found: HashMap<String, Vec<u64>>,
+    /// The records that fit each pattern.
+    pub matched: HashMap<String, Vec<u64>>,
     /// The file from record `next` on, and the record before that.
     lines: Option<Lines<'static>>,
     next: u64,
@@ -38,7 +40,7 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn open(path: &Path, asked: &HashSet<&str>) -> Result<Self> {
+    pub fn open(path: &Path, asked: &HashSet<&str>, patterns: &[&str]) -> Result<Self> {
         let hold = |input: super::Input| {
             let mut bytes = Vec::new();
             { input.bytes }.read_to_end(&mut bytes)?;
@@ -46,13 +48,14 @@ impl Names {
         };
         let regular = fs::metadata(path).is_ok_and(|kind| kind.is_file());
         let held = (!regular).then(|| super::read(Some(path), hold)).transpose()?;
-        let (found, lines, latest, kept) = Default::default();
+        let (found, matched, lines, latest, kept) = Default::default();
         let mut names = Self {
             path: path.into(),
             held,
             count: 0,
             total: Some(0),
             found,
+            matched,
             lines,
             next: 0,
             latest,
@@ -63,6 +66,10 @@ impl Names {
                 names.total.zip(names.latest.len).map(|(total, len)| total.saturating_add(len));
             if asked.contains(&*names.latest.name) {
                 names.found.entry(names.latest.name.clone()).or_default().push(names.count);
+            }
+            for &pattern in patterns.iter().filter(|pattern| fits(&names.latest.name, pattern)) {
+                let records = names.matched.entry(pattern.into()).or_default();
+                records.extend((records.last() != Some(&names.count)).then_some(names.count));
             }
             names.count += 1;
         }
@@ -132,4 +139,17 @@ impl Names {
         };
         advance().with_context(|| self.file())
     }
+}
+
+/// Whether a name fits a pattern, in which each `*` stands for any text.
+fn fits(name: &str, pattern: &str) -> bool {
+    let Some((start, later)) = pattern.split_once('*') else { return name == pattern };
+    let (middle, end) = later.rsplit_once('*').unwrap_or(("", later));
+    let inside = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    let after = |rest: &'_ str, part: &str| rest.find(part).map(|at| at + part.len());
+    inside
+        .and_then(|rest| {
+            middle.split('*').try_fold(rest, |rest, part| Some(&rest[after(rest, part)?..]))
+        })
+        .is_some()
 }

@@ -3,9 +3,10 @@
 //! Characters are replaced by their ranks, in the narrowest type that holds them, and put back
 //! afterwards. An ASCII column is its own array of ranks, so it is decoded where it lies.
 
+use super::form::Ends;
 use super::symbol::{Symbol, Word};
-use super::text::Ends;
-use super::{Decoder, Error, memory};
+use super::{Decoder, Error};
+use crate::memory;
 
 /// A marker, and the order in which characters sort.
 ///

@@ -1,19 +1,28 @@
-//! The inverse of a column in memory: choose its rows, build them, and hand them to the walk.
+//! The inverse of a column in memory: choose its rows, walk them, and join the text.
 
 use std::num::NonZeroUsize;
-use std::ops::Range;
 
-use bytemuck::{Pod, cast, cast_slice, cast_slice_mut};
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 
-use super::choice::{Bytes, Kind};
-use super::memory::Buffer;
-use super::rows::Rows;
-use super::rows::links::{Keys, Links};
-use super::rows::pairs::Pairs;
-use super::symbol::{self, Numbering, Symbol, Word};
-use super::text::{self, Ends, Spooled};
-use super::walk::Stops;
-use super::{Error, Form};
+use super::column::Column;
+use super::form::Ends;
+use super::rows::Kind;
+use super::table::{self, Build, Built, Scratch};
+use super::tuning::Tuning;
+use super::walk::text::Spooled;
+use super::{Error, Form, Symbol, threads};
+use crate::memory::{self, Buffer};
+
+/// Recovers the text of a column, on one thread. O(n). A [`Decoder`] can use more threads,
+/// keep its memory between calls, and work in place.
+///
+/// Fails if no text has this transform, or if memory runs out.
+pub fn decode<S: Symbol>(column: &[S], form: Form<S>) -> Result<Vec<S>, Error> {
+    let mut text = memory::reserved(column.len())?;
+    text.extend_from_slice(column);
+    Decoder::new().decode_in_place(&mut text, form)?;
+    Ok(text)
+}
 
 /// Inverts columns, keeping most of its scratch memory from one call to the next.
 ///
@@ -33,15 +42,11 @@ use super::{Error, Form};
 /// ```
 #[derive(Debug)]
 pub struct Decoder {
-    threads: usize,
-    /// Below this many rows, a thread costs more to start than it saves.
-    rows_per_thread: usize,
-    /// Up to this many rows, 32-bit links leave enough room for padding.
-    narrow_rows: usize,
-    /// The kind of rows for bytes, where a test chooses it.
-    forced: Option<Kind>,
-    table: Buffer,
-    spool: Buffer,
+    pub(super) threads: usize,
+    pub(super) tuning: Tuning,
+    /// For links or pairs, and for whatever else a call needs.
+    room: Buffer,
+    spare: Buffer,
 }
 
 impl Default for Decoder {
@@ -53,21 +58,22 @@ impl Default for Decoder {
 impl Decoder {
     /// A decoder that uses one thread and has allocated nothing yet.
     pub fn new() -> Self {
-        let (forced, table, spool) = Default::default();
-        Self {
-            threads: 1,
-            rows_per_thread: 1 << 18,
-            narrow_rows: 4_000_000_000,
-            forced,
-            table,
-            spool,
-        }
+        let (room, spare) = Default::default();
+        Self { threads: 1, tuning: Tuning::SHIPPED, room, spare }
     }
 
     /// Uses up to this many threads, and at most 256. Results do not depend on it.
     #[must_use]
     pub fn threads(self, threads: NonZeroUsize) -> Self {
         Self { threads: threads.get().min(256), ..self }
+    }
+
+    /// Uses the kind of rows with this name where it can. This is for the benchmarks, and is no
+    /// part of the stable interface.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn rows(self, name: &str) -> Self {
+        Self { tuning: Tuning { forced: Kind::named(name), ..self.tuning }, ..self }
     }
 
     /// Writes the text of `column` to `text`. O(n).
@@ -102,330 +108,59 @@ impl Decoder {
         &mut self,
         apart: Option<&[S]>,
         data: &mut [S],
-        form: Ends<S>,
+        ends: Ends<S>,
     ) -> Result<(), Error> {
-        let (column, len) = (apart.unwrap_or(data), data.len());
-        let out_of_range = |index, largest| Err(Error::IndexOutOfRange { index, largest });
-        match form {
-            Ends::Indexed(index) if index > len => return out_of_range(index, len),
-            Ends::Cyclic(index) if index >= len.max(1) => {
-                return out_of_range(index, len.max(1) - 1);
-            }
-            _ if len == 0 => return Ok(()),
-            _ if form.marker().is_some_and(|marker| !column.contains(&marker)) => {
-                return Err(Error::NoMarker);
-            }
-            _ => {}
-        }
-        let threads = self.threads.min(len / self.rows_per_thread).max(1);
         if size_of::<S>() == 1 {
-            let job = Job {
-                apart: apart.map(cast_slice),
-                data: cast_slice_mut(data),
-                form: form.map(cast),
-                threads,
-            };
-            if self.invert_bytes(job)? {
-                return Ok(());
-            }
-        }
-        let job = Job { apart, data, form, threads };
-        if len < self.narrow_rows {
-            self.invert_links::<S, u32>(job)
+            self.run(apart.map(cast_slice), cast_slice_mut(data), ends.map(cast), table::of_bytes)
         } else {
-            self.invert_links::<S, u64>(job)
+            self.run(apart, data, ends, table::of_symbols)
         }
     }
 
-    /// Returns `false`, having done nothing, if plain links suit the column best.
-    fn invert_bytes(&mut self, mut job: Job<u8>) -> Result<bool, Error> {
-        if self.forced.is_none() && !Bytes::is_worth_a_look(job.column()) {
-            return Ok(false);
-        }
-        let (form, threads, len) = (job.form, job.threads, job.data.len());
-        let bytes = Bytes::new(job.apart.unwrap_or(job.data), form);
-        for kind in self.forced.map_or_else(|| bytes.kinds().collect(), |kind| vec![kind]) {
-            if kind == Kind::Runs
-                && let Some((runs, roots)) = bytes.runs()?
-            {
-                job.walk_apart(&runs.view(), roots, &mut self.spool)?;
-            } else if kind == Kind::Packed
-                && let Some((packed, roots)) = bytes.packed(threads)?
-            {
-                job.walk_apart(&packed.view(), roots, &mut self.spool)?;
-            } else if kind == Kind::Pairs && bytes.allows_pairs() {
-                let order =
-                    Bytes::order(if let Ends::Marked(marker) = form { Some(marker) } else { None });
-                let mut roots = 0..0;
-                let stops = |starts: &[u64; 256]| {
-                    roots = form.roots(|marker| {
-                        starts[usize::from(marker)]..starts[usize::from(marker)] + 1
-                    });
-                    form.stops(roots.clone(), len as u64 + 1, len)
-                };
-                let (pairs, stops) = Pairs::new(
-                    job.column(),
-                    form.removed(),
-                    &order,
-                    stops,
-                    &mut self.table,
-                    threads,
-                )?;
-                let spooled = job.walk_over(&pairs.view(), roots, &stops, &mut self.spool)?;
-                job.join_through(spooled, &mut self.table)?;
-            } else {
-                continue;
-            }
-            return Ok(true);
-        }
-        Ok(false)
-    }
+    pub(super) fn run<S: Symbol>(
+        &mut self,
+        apart: Option<&[S]>,
+        data: &mut [S],
+        ends: Ends<S>,
+        build: Build<S>,
+    ) -> Result<(), Error> {
+        let (len, threads) = (data.len(), self.threads_for(data.len()));
+        let Self { tuning, room, spare, .. } = self;
 
-    fn invert_links<S: Symbol, W: Word>(&mut self, mut job: Job<S>) -> Result<(), Error> {
-        let (column, form, threads) = (job.column(), job.form, job.threads);
-        let (removed, first) =
-            (form.removed(), if let Ends::Marked(marker) = form { Some(marker) } else { None });
-        let links: Links<S, W> = if let Some(bound) = symbol::dense_bound(column) {
-            let others = (0..bound).map(S::narrow).filter(|&symbol| Some(symbol) != first);
-            let order = first.into_iter().chain(others).map(|symbol| (symbol.widen(), symbol));
-            let keys = Keys { column, bound, removed, marker: form.marker().map(S::widen) };
-            Links::new(&keys, order, &mut self.table, threads)?
-        } else {
-            // The keys are done with before the spool is needed.
-            let Numbering { keys, mut sorted } = Numbering::new(column, &mut self.spool)?;
-            let rank = |sorted: &[(S, u32)], marker: S| {
-                sorted.partition_point(|&(symbol, _)| symbol < marker)
-            };
-            let marker = form.marker().map(|marker| sorted[rank(&sorted, marker)].1.widen());
-            if let Some(rank) = first.map(|marker| rank(&sorted, marker)) {
-                sorted[..=rank].rotate_right(1);
-            }
-            let keys = Keys { column: keys, bound: sorted.len(), removed, marker };
-            Links::new(
-                &keys,
-                sorted.iter().map(|&(symbol, key)| (key.widen(), symbol)),
-                &mut self.table,
-                threads,
-            )?
+        // 1. Choose the rows, and build them. They hold all that the column did.
+        let Some(column) = Column::new(apart.unwrap_or(data), ends, threads)? else {
+            return Ok(());
         };
-        let roots = form.roots(|_| links.marked.clone());
-        if size_of::<S>() > size_of::<W>() {
-            return job.walk_apart(&links.view(), roots, &mut self.spool);
+        let Built { kind, table } = build(&column, Scratch { room, spare, tuning, threads })?;
+        let roots = table.place(column.shape.roots.start)..table.place(column.shape.roots.end);
+        let (stops, shape) = (column.stops(roots, table.places(), tuning), column.shape);
+
+        // 2. Walk them into a spool. To save memory beside a large table, a column that has been
+        //    given up is the spool. The text then needs the table's room, so it must fit that.
+        let is_large = matches!(kind, Kind::Links | Kind::Pairs);
+        let overwrites = apart.is_none() && is_large && size_of::<S>() <= size_of::<u32>();
+        let spool = if overwrites { &mut *data } else { spare.get(len)? };
+        let spooled = Spooled::new(&*table, &stops, &shape, spool, tuning.strip, threads);
+        if spooled.is_err() && overwrites {
+            table.write_column(ends.removed(), spool);
         }
-        let stops = form.stops(roots.clone(), links.view().places(), job.data.len());
-        let spooled = job.walk_over(&links.view(), roots, &stops, &mut self.spool)?;
-        job.join_through(spooled, &mut self.table)
-    }
-}
+        drop(table);
 
-impl<S> From<Form<S>> for Ends<S> {
-    fn from(form: Form<S>) -> Self {
-        match form {
-            Form::Indexed(index) => Self::Indexed(index),
-            Form::Cyclic(index) => Self::Cyclic(index),
-            Form::Marked(marker) => Self::Marked(marker),
-        }
-    }
-}
-
-/// One call. `data` gets the text, and holds the column until then unless that is `apart`.
-struct Job<'a, S> {
-    apart: Option<&'a [S]>,
-    data: &'a mut [S],
-    form: Ends<S>,
-    threads: usize,
-}
-
-impl<S: Pod + PartialEq + Send + Sync> Job<'_, S> {
-    fn column(&self) -> &[S] {
-        self.apart.unwrap_or(self.data)
-    }
-
-    /// Walks into a spool of its own, and joins the text from there.
-    fn walk_apart(
-        &mut self,
-        rows: &impl Rows<Symbol = S>,
-        roots: Range<u64>,
-        spool: &mut Buffer,
-    ) -> Result<(), Error> {
-        let places = rows.place(roots.start)..rows.place(roots.end);
-        let stops = self.form.stops(places, rows.places(), self.data.len());
-        self.walk_with(rows, roots, &stops, spool)
-    }
-
-    fn walk_with(
-        &mut self,
-        rows: &impl Rows<Symbol = S>,
-        roots: Range<u64>,
-        stops: &Stops,
-        spool: &mut Buffer,
-    ) -> Result<(), Error> {
-        let spool = spool.get(self.data.len())?;
-        Spooled::new(rows, (self.form, roots, stops), spool, self.threads)?.join(spool, self.data);
-        Ok(())
-    }
-
-    /// Uses the column as the spool if it has been given up, and then leaves the text to be joined.
-    fn walk_over(
-        &mut self,
-        rows: &impl Rows<Symbol = S>,
-        roots: Range<u64>,
-        stops: &Stops,
-        spool: &mut Buffer,
-    ) -> Result<Option<Spooled<S>>, Error> {
-        if self.apart.is_some() {
-            return self.walk_with(rows, roots, stops, spool).map(|()| None);
-        }
-        let spooled = Spooled::new(rows, (self.form, roots, stops), self.data, self.threads);
-        // The rows still know every symbol, so a failure can put the column back.
-        if spooled.is_err() {
-            self.data
-                .iter_mut()
-                .zip(text::column(rows, self.form.removed()))
-                .for_each(|(slot, symbol)| *slot = symbol);
-        }
-        spooled.map(Some)
-    }
-
-    /// Joins a text that is spooled over its column in the table, which is no longer needed.
-    fn join_through(
-        &mut self,
-        spooled: Option<Spooled<S>>,
-        table: &mut Buffer,
-    ) -> Result<(), Error> {
-        if let Some(spooled) = spooled {
-            let text = table.get(self.data.len())?;
-            spooled.join(self.data, text);
-            self.data.copy_from_slice(text);
+        // 3. Join the pieces.
+        if overwrites {
+            let text = room.get(len)?;
+            spooled?.join(data, text, threads);
+            let share = threads::share(len, threads);
+            let parts = data.chunks_mut(share).zip(text.chunks(share));
+            threads::map(threads, parts, |(to, from)| to.copy_from_slice(from));
+        } else {
+            spooled?.join(spare.items(), data, threads);
         }
         Ok(())
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use proptest::collection::vec;
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::naive;
-
-    /// Every kind of rows, and wide links too.
-    fn decoders(threads: usize) -> [Decoder; 5] {
-        let narrow =
-            [Kind::Links, Kind::Pairs, Kind::Packed, Kind::Runs].map(|kind| (kind, usize::MAX));
-        let all = [narrow[0], narrow[1], narrow[2], narrow[3], (Kind::Links, 0)];
-        all.map(|(kind, narrow_rows)| Decoder {
-            threads,
-            rows_per_thread: 1,
-            narrow_rows,
-            forced: Some(kind),
-            ..Decoder::new()
-        })
-    }
-
-    fn check<S: Symbol + std::fmt::Debug>(decoders: &mut [Decoder], column: &[S], form: Form<S>) {
-        let expected = naive::decode(column, form);
-        for decoder in
-            decoders.iter_mut().filter(|it| size_of::<S>() == 1 || it.forced == Some(Kind::Links))
-        {
-            let (mut data, mut text) = (column.to_vec(), column.to_vec());
-            let decoded = decoder.decode_in_place(&mut data, form);
-            assert_eq!(
-                decoded.is_ok(),
-                expected.is_some(),
-                "{column:?}, {form:?}, {:?}",
-                decoder.forced
-            );
-            assert_eq!(
-                data,
-                expected.as_deref().unwrap_or(column),
-                "{column:?}, {form:?}, {:?}",
-                decoder.forced
-            );
-            if column.len() > 5 {
-                assert_eq!((decoder.decode(column, form, &mut text), text), (decoded, data));
-            }
-        }
-    }
-
-    #[test]
-    fn every_tiny_column_with_every_index() {
-        let mut decoders = decoders(1);
-        for len in 0..=6 {
-            for code in 0..3usize.pow(len) {
-                let digits = || (0..len).map(|i| code / 3usize.pow(i) % 3);
-                let bytes: Vec<u8> = digits().map(|digit| [0, 1, 255][digit]).collect();
-                let sparse: Vec<u64> = digits().map(|digit| [0, 1, u64::MAX][digit]).collect();
-                for index in (0..len as usize + 2).chain([usize::MAX]) {
-                    check(&mut decoders, &bytes, Form::Indexed(index));
-                    check(&mut decoders, &bytes, Form::Cyclic(index));
-                    check(&mut decoders, &sparse, Form::Indexed(index));
-                    check(&mut decoders, &sparse, Form::Cyclic(index));
-                }
-                for marker in [0, 1, 7, u64::MAX] {
-                    check(&mut decoders, &bytes, Form::Marked(marker as u8));
-                    check(&mut decoders, &sparse, Form::Marked(marker));
-                }
-            }
-        }
-    }
-
-    /// Links so narrow that the padding has little room, as 32-bit ones have near their limit.
-    #[test]
-    fn links_fit_when_rows_nearly_fill_the_word() {
-        for len in 100..254 {
-            let text: Vec<u8> = (0..len).map(|i| (i * i % 251 % 9) as u8).collect();
-            let ((column, index), mut decoder) = (naive::encode(&text), Decoder::new());
-            let mut decoded = column;
-            let job =
-                Job { apart: None, data: &mut decoded, form: Ends::Indexed(index), threads: 1 };
-            decoder.invert_links::<u8, u8>(job).unwrap();
-            assert_eq!(decoded, text);
-        }
-    }
-
-    fn check_forms<S: Symbol + std::fmt::Debug>(
-        text: &[S],
-        damage: Option<prop::sample::Index>,
-        threads: usize,
-    ) {
-        let (indexed, cyclic, marker) =
-            (naive::encode(text), naive::encode_cyclic(text), text[text.len() - 1]);
-        for (mut column, form) in [
-            (indexed.0, Form::Indexed(indexed.1)),
-            (cyclic.0, Form::Cyclic(cyclic.1)),
-            (naive::encode_marked(text, marker), Form::Marked(marker)),
-        ] {
-            match damage {
-                Some(at) => column.swap(at.index(text.len()), text.len() / 2),
-                None => assert_eq!(naive::decode(&column, form).as_deref(), Some(text)),
-            }
-            check(&mut decoders(threads), &column, form);
-        }
-    }
-
-    proptest! {
-        #[test]
-        fn every_kind_of_rows_matches_the_rule_on_any_threads(
-            word in vec(prop_oneof![9 => 0..4u8, 1 => 0..12u8, 1 => 250..=255u8], 1..120),
-            repeats in 1..5usize,
-            end in proptest::option::of(99..100u8),
-            scale in prop_oneof![Just(1u16), Just(250)],
-            damage in proptest::option::of(any::<prop::sample::Index>()),
-            threads in 1..6usize,
-            portable: bool,
-        ) {
-            crate::cpu::PORTABLE.set(portable);
-            let text: Vec<u8> = word.repeat(repeats).into_iter().chain(end).collect();
-            check_forms(&text, damage, threads);
-            check_forms(&text.iter().map(|&symbol| u16::from(symbol) * scale).collect::<Vec<_>>(), damage, threads);
-        }
-    }
-
-    /// Every byte occurs, so none can stand in for the removed marker.
-    #[test]
-    fn a_column_may_use_every_byte() {
-        check_forms(&(0..=255).chain([7; 40]).collect::<Vec<u8>>(), None, 2);
+    /// How many threads are worth starting, for work on so many symbols.
+    pub(super) fn threads_for(&self, len: usize) -> usize {
+        self.threads.min(len / self.tuning.rows_per_thread).max(1)
     }
 }

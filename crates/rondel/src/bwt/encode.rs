@@ -6,8 +6,9 @@ use libsais::{
 };
 
 use super::Error;
-use super::memory::{self, Buffer};
-use super::symbol::{self, Numbering, Symbol, Word};
+use super::numbering::Numbering;
+use super::symbol::{self, Symbol, Word};
+use crate::memory::{self, Buffer};
 
 /// The longest text for 32-bit suffix arrays, with room for the keys of an integer sort.
 const NARROW: usize = i32::MAX as usize - 1024;

@@ -17,9 +17,10 @@ use std::io::{self, Read, Write};
 
 use bytemuck::cast_slice_mut;
 
-use super::memory::Buffer;
+use super::form::Ends;
 use super::symbol::Word;
-use super::{Decoder, Form};
+use super::{Decoder, Form, threads};
+use crate::memory::Buffer;
 
 const MAGIC: &[u8; 8] = b"\x89RONDEL\n";
 const VERSION: u8 = 1;
@@ -133,7 +134,7 @@ impl Symbols {
 
     /// Replaces a bare column by its text, as [`Decoder::decode_in_place`] does.
     pub fn decode(&mut self, form: Form<u8>, decoder: &mut Decoder) -> Result<(), super::Error> {
-        let form = super::text::Ends::from(form);
+        let form = Ends::from(form);
         natively!(self, data => decoder.invert(None, data, form.map(|marker| Word::narrow(marker.into()))))
     }
 
@@ -156,7 +157,7 @@ impl File {
     /// Transforms a text, as [`encode`](super::encode) or [`encode_cyclic`](super::encode_cyclic) does.
     #[cfg(feature = "encode")]
     pub fn encode(mut text: Symbols, cyclic: bool) -> Result<Self, super::Error> {
-        let crc = crc32fast::hash(text.bytes());
+        let crc = checksum(text.bytes(), 1);
         let index = natively!(text, data => {
             let encoded = if cyclic { super::encode_cyclic(data) } else { super::encode(data) };
             encoded.map(|(column, index)| {
@@ -234,13 +235,25 @@ impl File {
     pub fn decode(self, decoder: &mut Decoder) -> Result<Symbols, Error> {
         let (mut data, index) = (self.column, usize::try_from(self.index).unwrap_or(usize::MAX));
         data.decode(if self.cyclic { Form::Cyclic(index) } else { Form::Indexed(index) }, decoder)?;
-        match (crc32fast::hash(data.bytes()), self.crc) {
+        match (checksum(data.bytes(), decoder.threads_for(data.bytes().len())), self.crc) {
             (crc, stored) if crc == stored => Ok(data),
             (crc, stored) => damaged(format!(
                 "the file is damaged: the text's checksum is {crc:08x}, but the header gives {stored:08x}"
             )),
         }
     }
+}
+
+/// The CRC-32 of some bytes. Those of their parts can be combined.
+fn checksum(bytes: &[u8], threads: usize) -> u32 {
+    let parts = threads::map(threads, bytes.chunks(threads::share(bytes.len(), threads)), |part| {
+        let mut own = crc32fast::Hasher::new();
+        own.update(part);
+        own
+    });
+    let mut all = crc32fast::Hasher::new();
+    parts.iter().for_each(|own| all.combine(own));
+    all.finalize()
 }
 
 /// Reads straight into memory that has huge pages. What is not yet filled is not yet resident.

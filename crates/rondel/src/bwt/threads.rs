@@ -37,6 +37,11 @@ pub(super) fn longest_first<P: Send>(
     map(threads, parts.into_iter(), work);
 }
 
+/// How many of `len` items each of some threads takes. It is never 0, so that `chunks` accepts it.
+pub(super) fn share(len: usize, threads: usize) -> usize {
+    len.div_ceil(threads).max(1)
+}
+
 fn on_each(threads: usize, worker: &(dyn Fn() + Sync)) {
     thread::scope(|scope| {
         for _ in 1..threads {

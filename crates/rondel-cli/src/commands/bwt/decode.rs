@@ -9,7 +9,9 @@ use rondel::bwt::file::{self, File, Symbols, Width};
 use rondel::bwt::{Decoder, Form};
 
 use super::flags::{Files, Readable, refuse_terminal, width};
-use super::index::{self, Choice, Stored};
+use super::index::Choice;
+use super::regions::RegionFlags;
+use super::stored::{self, Stored};
 use crate::commands::Usage;
 use crate::input::{self, Input, strings};
 use crate::output::progress;
@@ -23,7 +25,8 @@ Examples:
   rondel bwt decode tokens.bwt -o tokens.bin
   rondel bwt decode column --raw --cyclic --index 461 -o block
   rondel bwt decode --text --dna reads.bwt
-  rondel bwt decode genomes.fmd --forward --fasta -o genomes.fa")]
+  rondel bwt decode genomes.fmd --forward --fasta -o genomes.fa
+  rondel bwt decode genomes.fmd --region chr1:1,001-2,000")]
 pub struct Decode {
     #[command(flatten)]
     pub(super) files: Files,
@@ -49,6 +52,8 @@ pub struct Decode {
     readable: Readable,
     #[command(flatten)]
     choice: Choice,
+    #[command(flatten)]
+    regions: RegionFlags,
 }
 
 impl Decode {
@@ -60,12 +65,15 @@ impl Decode {
             return self.readable(decoder, sink);
         }
         if self.raw {
-            return write(&self.files.work("decoding", |input, _| self.raw(input, decoder))?, sink);
+            return write(
+                &self.files.work("decoding", |input, _| self.raw(input.on(threads), decoder))?,
+                sink,
+            );
         }
-        match self.files.work("reading", |input, _| index::open(input))? {
-            Stored::Index(index) => self.choice.write(index.threads(threads), self.files.file.as_deref(), sink),
-            Stored::Other(_) if self.choice.is_made() => {
-                Err(Usage("--strings, --forward, --fasta and --names are for an index of DNA, and this is none".into()).into())
+        match self.files.work("reading", |input, _| stored::open(input.on(threads)))? {
+            Stored::Index(index) => self.choice.write(index.threads(threads), self.files.file.as_deref(), &self.regions, sink),
+            Stored::Other(_) if self.choice.is_made() || self.regions.are_given() => {
+                Err(Usage("--strings, --region, --forward, --fasta and --names are for an index of DNA, and this is none".into()).into())
             }
             Stored::Other(input) => {
                 let decode = || Ok(File::read(input.bytes, input.len).map_err(hinted)?.decode(decoder)?);

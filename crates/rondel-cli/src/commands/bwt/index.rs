@@ -1,48 +1,32 @@
 //! The sequences of an index: which of them, and how they are written.
 
 use std::collections::HashSet;
-use std::io::{BufWriter, Seek, Write};
+use std::io::{BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use rondel::bwt::Index;
-use rondel::bwt::index::{Format, Strings};
+use rondel::bwt::index::Strings;
 
+use super::named::{self, Named};
+use super::regions::RegionFlags;
 use crate::commands::query;
-use crate::input::names::Names;
-use crate::input::{self, Input, packed, quote};
+use crate::input::{self, quote};
 use crate::output::sink::Sink;
 use crate::output::{self, file, progress};
 
 /// Ranges up to this long have their names held, if they are chosen out of order.
 const KEPT: u64 = 1 << 16;
 
-/// A binary file, by its first bytes.
-pub enum Stored {
-    Index(Index),
-    Other(Input),
-}
-
-pub fn open(input: Input) -> Result<Stored> {
-    let (head, bytes) = packed::unpack(input.bytes)?;
-    Ok(match (Format::of(&head), input.file) {
-        (None, _) => Stored::Other(Input { bytes, len: input.len, file: None }),
-        (Some(_), None) => Stored::Index(Index::read(bytes)?),
-        (Some(_), Some(mut file)) => {
-            file.rewind()?;
-            #[expect(unsafe_code, reason = "a mapped index may be larger than memory")]
-            // SAFETY: the manual asks that an index is not rewritten while it is read.
-            Stored::Index(unsafe { Index::map(&file) }?)
-        }
-    })
-}
+/// With up to this many symbols, a table is smaller than the rest of the process.
+const SMALL: u64 = 1 << 24;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The sequences of an index")]
 #[group(multiple = true, conflicts_with = "bare")]
 pub struct Choice {
-    /// Only these strings, in this order: numbers from 0, ranges or names, such as 7,100..200,chrM
+    /// Only these strings, in this order: numbers from 0, ranges or names, such as 7,100..200,chrM,'HG002#*'
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     strings: Option<Vec<String>>,
     /// Only the even strings, after checking that the odd ones are their reverse complements
@@ -84,122 +68,131 @@ impl Choice {
         self.strings.is_some() || self.forward || self.fasta || self.names.is_some()
     }
 
-    pub fn write(&self, index: Index, path: Option<&Path>, sink: &mut Sink) -> Result<()> {
-        let free = || (index.symbols() > 1 << 28).then(free_memory).flatten();
+    pub fn write(
+        &self,
+        index: Index,
+        path: Option<&Path>,
+        regions: &RegionFlags,
+        sink: &mut Sink,
+    ) -> Result<()> {
+        let free = || (index.symbols() > SMALL).then(free_memory).flatten();
         let index = index.clone().memory(self.memory.or_else(free).unwrap_or(u64::MAX));
-        let mut names = self.names(&index, path, sink)?;
-        let chosen = self.chosen(&index, &mut names)?;
+        let needs_names = regions.are_given()
+            || self.fasta
+            || self.items().any(|item| numbers(item, 0).is_none());
+        let names =
+            self.names.clone().or_else(|| named::beside(path, ".len.gz").filter(|_| needs_names));
+        if let Some(output) = sink.target() {
+            let inputs = [names.clone(), regions.regions_file.clone(), regions.samples(path)];
+            inputs.iter().flatten().try_for_each(|input| file::protect(Some(input), output))?;
+        }
 
-        let quiet = sink.is_terminal();
-        let work = || {
-            let strings =
-                if self.forward { index.forward_strings(&chosen) } else { index.strings(&chosen) };
-            let strings = strings.with_context(|| input::name(path))?;
-            if let Some((names, 2)) = names.as_ref().filter(|_| !self.forward) {
-                // Names for pairs are wrong for an index that has been sorted.
-                let why = || format!("{} has a name for every two strings", names.file());
-                index.forward_strings(&[0..index.len().min(16)]).with_context(why)?;
+        // A bar would be drawn among the sequences, if they go to the terminal too.
+        let (quiet, mut notes) = (sink.is_terminal(), Vec::new());
+        let out = BufWriter::with_capacity(1 << 16, sink);
+        let work = || match regions.are_given() {
+            true => {
+                regions.open(&index, path, names.as_deref(), &mut notes)?.write(self.fasta, out)
             }
-            self.copy(strings, names, path, BufWriter::with_capacity(1 << 16, sink))
+            false => self.write_strings(&index, path, names.as_deref(), &mut notes, out),
         };
-        if quiet { work() } else { progress::show("decoding", Some(&|| index.progress()), work) }
+        let written = if quiet {
+            work()
+        } else {
+            progress::show("decoding", Some(&|| index.progress()), work)
+        };
+        notes.iter().for_each(|note| output::tell("note", note));
+        written
     }
 
-    /// The names if they are needed and there are any, and how many strings each is for.
-    fn names(
+    fn items(&self) -> impl Iterator<Item = &str> {
+        self.strings.iter().flatten().map(String::as_str)
+    }
+
+    fn write_strings(
         &self,
         index: &Index,
         path: Option<&Path>,
-        sink: &Sink,
-    ) -> Result<Option<(Names, u64)>> {
-        let items = || self.strings.iter().flatten();
-        let needed = self.fasta || items().any(|item| numbers(item, 0).is_none());
-        let beside =
-            input::file(path).map(|path| PathBuf::from(format!("{}.len.gz", path.display())));
-        let Some(path) = self.names.clone().or(beside.filter(|path| needed && path.exists()))
-        else {
-            return Ok(None);
-        };
-        sink.target().map_or(Ok(()), |output| file::protect(Some(&path), output))?;
-
-        let names = Names::open(&path, &items().map(|item| name(item)).collect::<HashSet<_>>())?;
-        let (file, count, strings) = (names.file(), names.count, index.len());
-        ensure!(
-            count == strings || 2 * count == strings,
-            "{file} has {count} names; expected one for each of the {strings} strings, or for each pair of strands"
-        );
-        let (strands, bases) = (if count == strings { 1 } else { 2 }, index.symbols() - strings);
-        if let Some(total) = names.total.filter(|total| total.checked_mul(strands) != Some(bases)) {
-            bail!(
-                "the lengths in {file} add up to {total}; expected {} for this index",
-                bases / strands
-            );
+        names: Option<&Path>,
+        notes: &mut Vec<String>,
+        out: impl Write,
+    ) -> Result<()> {
+        let asked: HashSet<&str> = self.items().map(name).collect();
+        let patterns: Vec<&str> = asked.iter().copied().filter(|name| name.contains('*')).collect();
+        let mut named =
+            names.map(|names| Named::open(names, index, &asked, &patterns)).transpose()?;
+        let mut chosen = if self.strings.is_some() { Vec::new() } else { vec![0..index.len()] };
+        for item in self.items() {
+            chosen.extend(self.chosen(item, index, named.as_ref(), notes).context("--strings")?);
         }
-        Ok(Some((names, strands)))
+        if let Some(Named { names, strands }) = &mut named
+            && !chosen.is_sorted_by(|a, b| a.end <= b.start)
+        {
+            let is_short =
+                |range: &&Range<u64>| range.end - range.start <= KEPT && range.end <= index.len();
+            let short = chosen.iter().filter(is_short).cloned().flatten();
+            names.keep(short.map(|string| string / *strands).collect())?;
+        }
+
+        let strings =
+            if self.forward { index.forward_strings(&chosen) } else { index.strings(&chosen) };
+        let strings = strings.with_context(|| input::name(path))?;
+        named.iter().filter(|_| !self.forward).try_for_each(|named| named.check_pairs(index))?;
+        self.copy(strings, named, path, out)
     }
 
-    fn chosen(&self, index: &Index, names: &mut Option<(Names, u64)>) -> Result<Vec<Range<u64>>> {
-        let Some(items) = &self.strings else { return Ok(vec![0..index.len()]) };
-        let mut chosen = Vec::new();
-        for item in items {
-            let records = names
-                .as_ref()
-                .and_then(|(names, strands)| Some((&names.found.get(name(item))?[..], strands)));
-            let range = match (numbers(item, index.len()), records) {
-                (Some(range), None) => range,
-                (Some(range), Some(_)) => {
-                    output::tell(
-                        "note",
-                        format_args!(
-                            "took {item} as a string's number; write name={item} for the sequence of that name"
-                        ),
-                    );
-                    range
+    /// The strings that one item of `--strings` stands for.
+    fn chosen(
+        &self,
+        item: &str,
+        index: &Index,
+        named: Option<&Named>,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<Range<u64>>> {
+        let ranges = match (numbers(item, index.len()), named) {
+            (Some(range), _) => {
+                ensure!(range.start <= range.end, "{item} ends before it starts");
+                if named.is_some_and(|named| named.names.found.contains_key(name(item))) {
+                    notes.push(format!(
+                        "took {item} as a string's number; write name={item} for the sequence of that name"
+                    ));
                 }
-                (None, Some((&[record], strands))) => record * strands..record * strands + 1,
-                (None, Some(_)) => bail!(
-                    "--strings: several sequences are called {}; choose by number",
-                    quote(name(item))
-                ),
-                (None, None) if names.is_some() => {
-                    bail!("--strings: no sequence is called {}", quote(name(item)))
-                }
-                (None, None) => bail!(
-                    "--strings: {} is not a number or a range, and there are no names; pass --names",
-                    quote(item)
-                ),
-            };
-            ensure!(range.start <= range.end, "--strings: {item} ends before it starts");
-            let is_odd = !item.contains("..") && range.start % 2 == 1;
-            ensure!(
-                !(self.forward && is_odd),
-                "--strings: {item} is a reverse strand, which --forward leaves out"
-            );
-            chosen.push(range);
-        }
-        if let Some((names, strands)) =
-            names.as_mut().filter(|_| !chosen.is_sorted_by(|a, b| a.end <= b.start))
-        {
-            let short = chosen
-                .iter()
-                .filter(|range| range.end - range.start <= KEPT && range.end <= index.len());
-            names.keep(short.cloned().flatten().map(|string| string / *strands).collect())?;
-        }
-        Ok(chosen)
+                vec![range]
+            }
+            (None, Some(named)) => {
+                let exact = named
+                    .string(name(item))
+                    .map_err(|error| anyhow!("{error}; choose by number"))?;
+                let matched = named.names.matched.get(name(item)).filter(|_| exact.is_none());
+                let matched = matched.into_iter().flatten().map(|record| record * named.strands);
+                exact.into_iter().chain(matched).map(|string| string..string + 1).collect()
+            }
+            (None, None) => bail!(
+                "{} is not a number or a range, and there are no names; pass --names",
+                quote(item)
+            ),
+        };
+        ensure!(!ranges.is_empty(), "no sequence is called {}", quote(name(item)));
+        let is_odd = !item.contains("..") && ranges.iter().any(|range| range.start % 2 == 1);
+        ensure!(
+            !(self.forward && is_odd),
+            "{item} is a reverse strand, which --forward leaves out"
+        );
+        Ok(ranges)
     }
 
     fn copy(
         &self,
         mut strings: Strings,
-        mut names: Option<(Names, u64)>,
+        mut named: Option<Named>,
         path: Option<&Path>,
         mut out: impl Write,
     ) -> Result<()> {
         let (mut len, mut expected) = (0, None);
         while let Some(piece) = strings.next_piece().with_context(|| input::name(path))? {
             if piece.first {
-                let record = match &mut names {
-                    Some((names, strands)) => {
+                let record = match &mut named {
+                    Some(Named { names, strands }) => {
                         Some((names.get(piece.string / *strands)?, piece.string % *strands == 1))
                     }
                     None => None,
@@ -214,12 +207,7 @@ impl Choice {
                 }
             }
             len += piece.bases.len() as u64;
-            if let Some(expected) = expected.filter(|&expected| piece.last && expected != len) {
-                bail!(
-                    "string {} has {len} bases, but its name has the length {expected}; expected the names in the order of the index",
-                    piece.string
-                );
-            }
+            named::check_length(piece.string, len, expected.filter(|_| piece.last))?;
             out.write_all(piece.bases)?;
             out.write_all(if piece.last { b"\n" } else { b"" })?;
         }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rondel::bwt::file::File;
 
 use super::decode::hinted;
-use super::index::{self, Stored};
+use super::stored::{self, Stored};
 use crate::input;
 use crate::output::progress;
 use crate::output::report::{Cell, Format, Report};
@@ -25,7 +25,7 @@ pub struct Info {
 
 impl Info {
     pub fn run(self, out: &mut impl Write) -> Result<()> {
-        let describe = || input::read(self.file.as_deref(), |input| describe(index::open(input)?));
+        let describe = || input::read(self.file.as_deref(), |input| describe(stored::open(input)?));
         let (format, numbers) = progress::show("reading", None, describe)?;
         let titles = ["format", "strings", "symbols", "runs", "A", "C", "G", "T", "N"];
         let largest = numbers.iter().flatten().copied().fold(0, u64::max);

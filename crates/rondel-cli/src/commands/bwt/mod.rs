@@ -5,6 +5,9 @@ mod encode;
 mod flags;
 mod index;
 mod info;
+mod named;
+mod regions;
+mod stored;
 
 use std::io::Write;
 

@@ -1,12 +1,12 @@
 //! BRE: a header, records of a code and a length, a record of zeros, and three totals.
 
-use super::{Fault, Reader, Tally};
+use super::reader::{Fault, Reader, Tally};
 
 pub(super) fn visit(mut file: Reader, runs: &mut Tally<impl FnMut(u8, u64)>) -> Result<(), Fault> {
     file.take(4)?;
     let (code_bytes, len_bytes) = (file.number(1)?, file.number(1)?);
     if !(1..=8).contains(&code_bytes) || !(1..=8).contains(&len_bytes) {
-        return Err(Fault(
+        return Err(Fault::new(
             4,
             format!("a record has {code_bytes} and {len_bytes} bytes; expected 1 to 8"),
         ));
@@ -24,7 +24,7 @@ pub(super) fn visit(mut file: Reader, runs: &mut Tally<impl FnMut(u8, u64)>) -> 
         if (code, len) == (0, 0) {
             break;
         }
-        runs.add(at, (code, 6), len)?;
+        runs.add(at, code, len)?;
         records += 1;
         whole_runs += u64::from(last.replace(code) != Some(code));
     }

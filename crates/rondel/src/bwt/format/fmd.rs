@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::{Counts, Fault, MAX_ROWS, Reader, expect};
+use super::reader::{Counts, Fault, MAX_ROWS, Reader, expect};
 use crate::cpu;
 
 const HEADER: usize = 80;
@@ -20,8 +20,14 @@ pub struct File<'a> {
     entries: &'a [[u8; ENTRY]],
     pub counts: Counts,
     pub rows: u64,
-    /// An entry stands for `2^shift` rows, which are a *region*.
+    /// An entry stands for `2^shift` rows, which are a *zone*.
     pub shift: u32,
+}
+
+/// A row's code, and how many rows above it have that code too.
+pub struct Ranked {
+    pub code: u8,
+    pub rank: u64,
 }
 
 /// A block, with the symbols and the rows before it.
@@ -55,7 +61,7 @@ impl<'a> File<'a> {
         let counts = std::array::from_fn(|code| word(counts, code));
         let rows = sum(&counts);
         if rows > MAX_ROWS || ![16, 32, 56].contains(&(blocks.len() % BLOCK)) {
-            return Err(Fault(
+            return Err(Fault::new(
                 16,
                 format!("there cannot be {rows} symbols in {size} bytes of blocks"),
             ));
@@ -84,10 +90,10 @@ impl<'a> File<'a> {
     /// Shows the runs of some rows, cut to fit, and checks all the blocks and entries that hold them.
     #[inline(always)]
     pub fn visit(&self, rows: Range<u64>, mut run: impl FnMut(u8, u64)) -> Result<(), Fault> {
-        let region = (rows.start >> self.shift) as usize;
-        let mut cursor = self.entry(region)?;
+        let zone = (rows.start >> self.shift) as usize;
+        let mut cursor = self.entry(zone)?;
         if cursor.row > rows.start {
-            return Err(Fault(self.entry_at(region), "an entry lies past its rows".into()));
+            return Err(Fault::new(self.entry_at(zone), "an entry lies past its rows"));
         }
         while cursor.row < rows.end {
             let mut row = cursor.row;
@@ -102,9 +108,9 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    /// The code in a row, and how many rows above have it too. Its region must have been visited.
+    /// A row's code and rank. Its zone must have been visited.
     #[inline(always)]
-    pub fn rank(&self, row: u64) -> Result<(u8, u64), Fault> {
+    pub fn rank(&self, row: u64) -> Result<Ranked, Fault> {
         let mut cursor = self.entry((row >> self.shift) as usize)?;
         loop {
             let next = self.skip(cursor)?;
@@ -117,11 +123,16 @@ impl<'a> File<'a> {
         loop {
             let (code, len) = bits.run().ok_or_else(|| Self::bad_block(cursor.block))?;
             if left < len {
-                return Ok((code, cursor.before[usize::from(code)] + left));
+                return Ok(Ranked { code, rank: cursor.before[usize::from(code)] + left });
             }
             cursor.before[usize::from(code)] += len;
             left -= len;
         }
+    }
+
+    /// Its length in bytes.
+    pub fn size(&self) -> u64 {
+        self.entry_at(self.entries.len()) as u64
     }
 
     /// Starts loading the entry that `rank` begins with.
@@ -132,7 +143,7 @@ impl<'a> File<'a> {
     /// The bytes of the file that hold some rows, roughly.
     pub fn bytes_of(&self, rows: Range<u64>) -> [Range<usize>; 2] {
         let [first, last] = [rows.start, rows.end].map(|row| (row >> self.shift) as usize);
-        let block = |region| HEADER + BLOCK * self.entry(region).map_or(0, |entry| entry.block);
+        let block = |zone| HEADER + BLOCK * self.entry(zone).map_or(0, |entry| entry.block);
         [block(first)..block(last), self.entry_at(first)..self.entry_at(last)]
     }
 
@@ -167,33 +178,30 @@ impl<'a> File<'a> {
         }
     }
 
-    /// Checks that the entries for the regions which start in `rows` name this block.
+    /// Checks that the entries for the zones which start in `rows` name this block.
     #[inline(always)]
     fn check_entries(&self, cursor: Cursor, rows: Range<u64>) -> Result<(), Fault> {
         let [first, end] = [rows.start, rows.end].map(|row| row.div_ceil(1 << self.shift));
-        for region in first as usize..end.min(self.entries.len() as u64) as usize {
-            if self.entry(region)? != cursor {
-                return Err(Fault(
-                    self.entry_at(region),
-                    "an entry does not match the blocks".into(),
-                ));
+        for zone in first as usize..end.min(self.entries.len() as u64) as usize {
+            if self.entry(zone)? != cursor {
+                return Err(Fault::new(self.entry_at(zone), "an entry does not match the blocks"));
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn entry(&self, region: usize) -> Result<Cursor, Fault> {
-        let (entry, words) = (&self.entries[region], (BLOCK / 8) as u64);
+    fn entry(&self, zone: usize) -> Result<Cursor, Fault> {
+        let (entry, words) = (&self.entries[zone], (BLOCK / 8) as u64);
         let (start, before) = (word(entry, 0), std::array::from_fn(|code| word(entry, 1 + code)));
         if start % words != 0 || start / words > self.closing() as u64 || sum(&before) > self.rows {
-            return Err(Fault(self.entry_at(region), "an entry lies outside the blocks".into()));
+            return Err(Fault::new(self.entry_at(zone), "an entry lies outside the blocks"));
         }
         Ok(Cursor { block: (start / words) as usize, before, row: sum(&before) })
     }
 
-    fn entry_at(&self, region: usize) -> usize {
-        HEADER + self.blocks.len() + ENTRY * region
+    fn entry_at(&self, zone: usize) -> usize {
+        HEADER + self.blocks.len() + ENTRY * zone
     }
 
     fn closing(&self) -> usize {
@@ -219,8 +227,7 @@ impl<'a> File<'a> {
             let [total, counts @ .., padding] = counters;
             (total == sum(&counts) && padding == 0).then_some((counts, size))
         };
-        read()
-            .ok_or_else(|| Fault(HEADER + BLOCK * block, "a block's header does not add up".into()))
+        read().ok_or_else(|| Fault::new(HEADER + BLOCK * block, "a block's header does not add up"))
     }
 
     #[inline(always)]
@@ -233,9 +240,9 @@ impl<'a> File<'a> {
 
     #[cold]
     fn bad_block(block: usize) -> Fault {
-        Fault(
+        Fault::new(
             HEADER + BLOCK * block,
-            "a block's runs do not match the counts in the next header".into(),
+            "a block's runs do not match the counts in the next header",
         )
     }
 }

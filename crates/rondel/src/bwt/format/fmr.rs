@@ -1,10 +1,13 @@
 //! FMR: six B+ trees, one for each bucket, written node by node. The column is their leaves.
 
-use super::{Counts, Fault, Reader, Tally, expect};
+use super::reader::{Counts, Fault, Reader, Tally, expect};
 
 pub(super) fn visit(mut file: Reader, runs: &mut Tally<impl FnMut(u8, u64)>) -> Result<(), Fault> {
     if let order @ 3.. = file.take(4)?[3] {
-        return Err(Fault(3, format!("the order of the strings is {order}; expected 0, 1 or 2")));
+        return Err(Fault::new(
+            3,
+            format!("the order of the strings is {order}; expected 0, 1 or 2"),
+        ));
     }
     let mut buckets: Counts = [0; 6];
     for bucket in &mut buckets {
@@ -17,7 +20,12 @@ pub(super) fn visit(mut file: Reader, runs: &mut Tally<impl FnMut(u8, u64)>) -> 
             match kind {
                 0 => nodes += children,
                 1 => (0..children).try_for_each(|_| leaf(&mut file, runs))?,
-                _ => return Err(Fault(at, format!("a node's kind is {kind}; expected 0 or 1"))),
+                _ => {
+                    return Err(Fault::new(
+                        at,
+                        format!("a node's kind is {kind}; expected 0 or 1"),
+                    ));
+                }
             }
         }
         *bucket = runs.rows - before;
@@ -45,10 +53,10 @@ fn leaf(file: &mut Reader, runs: &mut Tally<impl FnMut(u8, u64)>) -> Result<(), 
         };
         let tail = stored.split_off(..=more).map(|run| &run[1..]);
         let Some(tail) = tail.filter(|tail| tail.iter().all(|byte| byte >> 6 == 2)) else {
-            return Err(Fault(at, "a run's bytes do not fit together".into()));
+            return Err(Fault::new(at, "a run's bytes do not fit together"));
         };
         let len = tail.iter().fold(u64::from(high), |len, byte| len << 6 | u64::from(byte & 63));
-        runs.add(at, (u64::from(first & 7), 6), len)?;
+        runs.add(at, u64::from(first & 7), len)?;
     }
     expect(
         start,

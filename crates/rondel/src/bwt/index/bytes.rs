@@ -7,41 +7,28 @@ use std::ops::{Deref, Range};
 use flate2::read::MultiGzDecoder;
 use memmap2::Mmap;
 
-use super::{Error, Format, Index};
-use crate::bwt::memory;
+use super::Error;
+use crate::bwt::format::Format;
+use crate::memory;
 
 pub(super) enum Bytes {
     Owned(Vec<u8>),
     Mapped(Mmap),
 }
 
-impl Index {
-    /// Like [`read`](Self::read), but maps the file if it can, so that it takes no memory of its own.
-    ///
-    /// # Safety
-    ///
-    /// Nothing may change or shorten the file while this index, or anything made from it, lives.
-    pub unsafe fn map(file: &std::fs::File) -> Result<Self, Error> {
-        // SAFETY: the caller promises that the bytes stay as they are.
-        match unsafe { Mmap::map(file) } {
-            Ok(map) if Format::of(&map).is_some() => Self::new(Bytes::Mapped(map)),
-            _ => Self::read(file),
-        }
-    }
+/// What a stream holds, through gzip if it starts like that.
+pub(super) fn unzipped<'a>(mut stream: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let mut start = Vec::new();
+    stream.by_ref().take(2).read_to_end(&mut start)?;
+    let (is_gzip, whole) = (start == [0x1f, 0x8b], io::Cursor::new(start).chain(stream));
+    Ok(if is_gzip { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) })
 }
 
 impl Bytes {
-    pub fn read(mut stream: impl Read) -> Result<Self, Error> {
-        let start = |stream: &mut dyn Read| {
-            let mut start = Vec::new();
-            stream.take(8).read_to_end(&mut start).map(|_| start).map_err(failed)
-        };
-        let mut bytes = start(&mut stream)?;
-        let mut rest: Box<dyn Read> = Box::new(stream);
-        if bytes.starts_with(&[0x1f, 0x8b]) {
-            rest = Box::new(MultiGzDecoder::new(io::Cursor::new(bytes).chain(rest)));
-            bytes = start(&mut rest)?;
-        }
+    /// Anything but an index, which may be endless, is refused at its first bytes.
+    pub fn read(stream: impl Read) -> Result<Self, Error> {
+        let (mut rest, mut bytes) = (unzipped(stream).map_err(failed)?, Vec::new());
+        rest.by_ref().take(8).read_to_end(&mut bytes).map_err(failed)?;
         Format::of(&bytes).ok_or(Error::Unknown)?;
         rest.read_to_end(&mut bytes).map_err(|error| match error.kind() {
             io::ErrorKind::OutOfMemory => memory::exhausted::<u8>(2 * bytes.len()).into(),

@@ -7,7 +7,7 @@
 //! is given from bytes that failed a check, and reading all of them checks that they cover every row.
 //!
 //! **Cost.** For `n` symbols in `r` runs: O(n) time, and the lesser of `n / 2` and about `12 r`
-//! bytes. A few strings of an `.fmd` cost only their own length.
+//! bytes. A few strings of an `.fmd` cost only their own length. So does a region, with samples.
 //!
 //! ```
 //! # let sga = [&b"\xca\xca"[..], &2u64.to_le_bytes(), &8u64.to_le_bytes(), &5u64.to_le_bytes(), &[0; 4], b"\x61\x41\x02\x62\x22"].concat();
@@ -27,6 +27,10 @@
 
 mod batch;
 mod bytes;
+mod error;
+mod file;
+mod marks;
+mod regions;
 mod strands;
 mod strings;
 mod table;
@@ -36,89 +40,23 @@ mod tests;
 use std::io::Read;
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use memmap2::Mmap;
 
 pub use super::format::Format;
-use super::format::{Counts, fmd};
-use super::memory;
+use super::rows::Kind;
+use crate::memory;
 use bytes::Bytes;
+pub use error::Error;
+use file::File;
+pub use regions::{Region, Regions};
+use strings::Numbers;
 pub use strings::{Piece, Strings};
-use table::Tables;
-
-/// Why an index cannot be read.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The first bytes are those of no [`Format`].
-    #[error("this is not an index; expected one of ropebwt (fmd, fmr, bre), msbwt or SGA")]
-    Unknown,
-    /// The file is cut short, or disagrees with itself.
-    #[error("the {format} file is damaged at byte {at}: {reason}")]
-    Damaged {
-        /// Its format.
-        format: Format,
-        /// Where the fault shows, after any gzip has been unpacked.
-        at: u64,
-        /// What is wrong there.
-        reason: String,
-    },
-    /// Some rows belong to no string.
-    #[error("the strings cover {reached} of {rows} rows, so the index is damaged")]
-    Uncovered {
-        /// The symbols and markers that were found.
-        reached: u64,
-        /// The column's length.
-        rows: u64,
-    },
-    /// A string was asked for that is not there.
-    #[error("there is no string {string}; the index has {strings}, numbered from 0")]
-    NoString {
-        /// Its number.
-        string: u64,
-        /// How many there are.
-        strings: u64,
-    },
-    /// The strings are not each followed by their reverse complement.
-    #[error("the index does not hold both strands in turn: {reason}")]
-    Unpaired {
-        /// What shows that.
-        reason: String,
-    },
-    /// The bytes could not be read, or their gzip is damaged.
-    #[error("{reason}")]
-    Io {
-        /// What the reader said.
-        reason: String,
-    },
-    /// Memory could not be allocated.
-    #[error(transparent)]
-    Memory(#[from] super::Error),
-}
-
-impl From<crate::memory::Exhausted> for Error {
-    fn from(exhausted: crate::memory::Exhausted) -> Self {
-        Self::Memory(exhausted.into())
-    }
-}
+use table::Context;
 
 /// An open index. Its clones share the file, and any table that has been built.
 #[derive(Clone)]
-pub struct Index {
-    file: Arc<File>,
-    threads: usize,
-    memory: u64,
-}
-
-struct File {
-    bytes: Bytes,
-    format: Format,
-    counts: Counts,
-    tables: Tables,
-    /// Steps taken, and steps foreseen.
-    done: AtomicU64,
-    foreseen: AtomicU64,
-}
+pub struct Index(Context);
 
 impl std::fmt::Debug for Index {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -140,43 +78,56 @@ impl Index {
         Self::new(Bytes::read(stream)?)
     }
 
+    /// Like [`read`](Self::read), but maps the file if it can, so that it takes no memory of its own.
+    ///
+    /// # Safety
+    ///
+    /// Nothing may change or shorten the file while this index, or anything made from it, lives.
+    #[expect(unsafe_code, reason = "a mapped index may be larger than memory")]
+    pub unsafe fn map(file: &std::fs::File) -> Result<Self, Error> {
+        // SAFETY: the caller promises that the bytes stay as they are.
+        match unsafe { Mmap::map(file) } {
+            Ok(map) if Format::of(&map).is_some() => Self::new(Bytes::Mapped(map)),
+            _ => Self::read(file),
+        }
+    }
+
     fn new(bytes: Bytes) -> Result<Self, Error> {
-        let (format, mut counts) = (Format::of(&bytes).ok_or(Error::Unknown)?, [0; 6]);
-        match format {
-            Format::Fmd => {
-                counts = fmd::File::open(&bytes).map_err(|fault| fault.of(format))?.counts
-            }
-            _ => format.visit(&bytes, |code, len| counts[usize::from(code)] += len)?,
-        }
-        if let (0, rows @ 1..) = (counts[0], counts.iter().sum()) {
-            return Err(Error::Uncovered { reached: 0, rows });
-        }
-        let (tables, done, foreseen) = Default::default();
-        let file = Arc::new(File { bytes, format, counts, tables, done, foreseen });
-        Ok(Self { file, threads: 1, memory: u64::MAX })
+        Ok(Self(Context::new(File::new(bytes)?)))
     }
 
     /// Uses up to this many threads, and at most 256. Results do not depend on it.
     #[must_use]
-    pub fn threads(self, threads: NonZeroUsize) -> Self {
-        Self { threads: threads.get().min(256), ..self }
+    pub fn threads(mut self, threads: NonZeroUsize) -> Self {
+        self.0.threads = threads.get().min(256);
+        self
     }
 
     /// Reads an `.fmd` without a table, many times more slowly, if that would need more than this
     /// many bytes or cannot be allocated. The other formats always need one.
     #[must_use]
-    pub fn memory(self, bytes: u64) -> Self {
-        Self { memory: bytes, ..self }
+    pub fn memory(mut self, bytes: u64) -> Self {
+        self.0.memory = bytes;
+        self
+    }
+
+    /// Uses the kind of rows with this name where it can. This is for the benchmarks, and is no
+    /// part of the stable interface.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn rows(mut self, name: &str) -> Self {
+        self.0.tuning.forced = Kind::named(name);
+        self
     }
 
     /// The kind of file.
     pub fn format(&self) -> Format {
-        self.file.format
+        self.0.file.format
     }
 
     /// How many strings there are. With both strands, that is twice the sequences.
     pub fn len(&self) -> u64 {
-        self.file.counts[0]
+        self.0.file.strings()
     }
 
     /// Whether there are no strings.
@@ -186,35 +137,32 @@ impl Index {
 
     /// The length of the column, which has a marker for each string.
     pub fn symbols(&self) -> u64 {
-        self.file.counts.iter().sum()
+        self.0.file.rows()
     }
 
     /// How often a letter of `ACGTN` occurs. Any other character occurs 0 times.
     pub fn count(&self, letter: char) -> u64 {
-        let mut bases = self.format().letters().iter().zip(self.file.counts).skip(1);
-        bases.find(|&(&known, _)| char::from(known) == letter).map_or(0, |(_, count)| count)
+        self.0.file.count(letter)
     }
 
     /// How many runs of equal symbols the column has. This reads and checks the whole file.
     pub fn runs(&self) -> Result<u64, Error> {
-        Ok(table::census(&self.file)?.runs)
+        Ok(self.0.file.census(1)?.runs)
     }
 
     /// One string, whole.
     pub fn get(&self, string: u64) -> Result<Vec<u8>, Error> {
-        self.check_number(string)?;
-        let (mut strings, mut bases) =
-            (Strings::new(self, vec![string..string + 1], 1), Vec::new());
+        self.0.file.check_number(string)?;
+        let (mut strings, mut bases) = (self.strings(&[string..string + 1])?, Vec::new());
         while let Some(piece) = strings.next_piece()? {
-            memory::grow(&mut bases, piece.bases.len())?;
-            bases.extend_from_slice(piece.bases);
+            append(&mut bases, piece)?;
         }
         Ok(bases)
     }
 
     /// The strings with these numbers, in this order. Fails at once if one is not there.
     pub fn strings(&self, numbers: &[Range<u64>]) -> Result<Strings, Error> {
-        Ok(Strings::new(self, self.checked(numbers)?, 1))
+        Ok(Strings::new(&self.0, Numbers::new(self.checked(numbers)?, 1)))
     }
 
     /// The even ones of those, which are the sequences that ropebwt was given.
@@ -222,38 +170,47 @@ impl Index {
     /// Also fails if, in a few pairs, the odd string is not the reverse complement of the even.
     pub fn forward_strings(&self, numbers: &[Range<u64>]) -> Result<Strings, Error> {
         let even = |range: Range<u64>| range.start.next_multiple_of(2)..range.end;
-        let strings = Strings::new(self, self.checked(numbers)?.into_iter().map(even).collect(), 2);
-        strands::check(self, &strings)?;
+        let strings = Strings::new(&self.0, Numbers::new(self.checked(numbers)?.map(even), 2));
+        strands::check(&self.0, &strings)?;
         Ok(strings)
+    }
+
+    /// The bases of one region. See [`regions`](Self::regions).
+    pub fn fetch(&self, region: Region, samples: Option<&mut dyn Read>) -> Result<Vec<u8>, Error> {
+        let (mut regions, mut bases) = (self.regions(&[region], samples)?, Vec::new());
+        while let Some(piece) = regions.next_piece()? {
+            append(&mut bases, piece)?;
+        }
+        Ok(bases)
+    }
+
+    /// These regions, in this order. `samples` is the `.ssa` that ropebwt3 made for this index,
+    /// gzipped or not, and is read once. Without it, each string is first walked from end to start.
+    ///
+    /// Fails at once if a region is reversed or starts past its string's end, or if the samples
+    /// are damaged or belong to another index.
+    pub fn regions(
+        &self,
+        regions: &[Region],
+        samples: Option<&mut dyn Read>,
+    ) -> Result<Regions, Error> {
+        Regions::new(&self.0, regions, samples)
     }
 
     /// The share that is done of the work asked for so far. Another thread may ask while it runs.
     pub fn progress(&self) -> f64 {
-        (self.file.done.load(Relaxed) as f64 / self.file.foreseen.load(Relaxed).max(1) as f64)
-            .min(1.0)
+        self.0.file.progress.share()
     }
 
-    fn checked(&self, numbers: &[Range<u64>]) -> Result<Vec<Range<u64>>, Error> {
-        let filled: Vec<_> = numbers.iter().filter(|range| !range.is_empty()).cloned().collect();
-        filled.iter().try_for_each(|range| self.check_number(range.end - 1))?;
+    fn checked(&self, numbers: &[Range<u64>]) -> Result<impl Iterator<Item = Range<u64>>, Error> {
+        let filled = numbers.iter().filter(|range| !range.is_empty()).cloned();
+        filled.clone().try_for_each(|range| self.0.file.check_number(range.end - 1))?;
         Ok(filled)
-    }
-
-    fn check_number(&self, string: u64) -> Result<(), Error> {
-        if string < self.len() {
-            Ok(())
-        } else {
-            Err(Error::NoString { string, strings: self.len() })
-        }
     }
 }
 
-impl File {
-    fn foresee(&self, steps: u64) {
-        let _ = self.foreseen.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(steps)));
-    }
-
-    fn advance(&self, steps: u64) {
-        self.done.fetch_add(steps, Relaxed);
-    }
+fn append(bases: &mut Vec<u8>, piece: Piece) -> Result<(), Error> {
+    memory::grow(bases, piece.bases.len())?;
+    bases.extend_from_slice(piece.bases);
+    Ok(())
 }

@@ -1,32 +1,34 @@
 //! Whether string `2j + 1` is the reverse complement of string `2j`, which no format records.
 
-use super::strings::{Strings, average};
-use super::{Error, Index};
+use super::Error;
+use super::strings::{Numbers, Strings};
+use super::table::Context;
 
 /// Strings are compared as polynomials in `BASE` modulo this prime, so that neither need be held.
 const PRIME: u64 = (1 << 61) - 1;
 const BASE: u64 = 0x0123_4567_89ab_cdef;
 
 /// Checks the counts, and then a few of the pairs that `chosen` has the even strings of.
-pub(super) fn check(index: &Index, chosen: &Strings) -> Result<(), Error> {
+pub(super) fn check(context: &Context, chosen: &Strings) -> Result<(), Error> {
+    let file = &context.file;
     let unpaired = |reason: String| Err(Error::Unpaired { reason });
-    if index.len() % 2 == 1 {
-        return unpaired(format!("it has {} strings", index.len()));
+    if file.strings() % 2 == 1 {
+        return unpaired(format!("it has {} strings", file.strings()));
     }
     for (base, other) in [('A', 'T'), ('C', 'G')] {
-        if index.count(base) != index.count(other) {
+        if file.count(base) != file.count(other) {
             return unpaired(format!(
                 "it has {} {base} but {} {other}",
-                index.count(base),
-                index.count(other)
+                file.count(base),
+                file.count(other)
             ));
         }
     }
 
     // If the chosen strings will need a table, these may as well use it.
-    index.table(chosen.few)?;
-    let pairs = chosen.sample(((1 << 16) / average(index)).clamp(1, 8)).map(|even| even..even + 2);
-    let mut strings = Strings::new(index, pairs.collect(), 1);
+    chosen.prepare()?;
+    let pairs = chosen.numbers.sample(((1 << 16) / file.average()).clamp(1, 8));
+    let mut strings = Strings::new(context, Numbers::new(pairs.map(|even| even..even + 2), 1));
     let times = |a: u64, b: u64| {
         let product = u128::from(a) * u128::from(b);
         ((product as u64 & PRIME) + (product >> 61) as u64) % PRIME
@@ -54,6 +56,6 @@ pub(super) fn check(index: &Index, chosen: &Strings) -> Result<(), Error> {
     Ok(())
 }
 
-fn complement(base: u8) -> u8 {
+pub(super) fn complement(base: u8) -> u8 {
     b"ACGT".iter().position(|&known| known == base).map_or(base, |code| b"TGCA"[code])
 }

@@ -8,18 +8,12 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::batch::{self, Batch, Segment};
-use super::table::{Kind, PACKING, Table};
-use super::{Error, Index};
+use super::Error;
+use super::batch::{self, Batch, Parts, Segment, Unread};
+use super::table::{Context, Way};
 use crate::bwt::threads;
 
-/// The symbols that a batch of short strings aims at.
-const BATCH: u64 = if cfg!(test) { 16 } else { 1 << 20 };
-
-/// The steps that a batch may take before a survey is the better way.
-const PATIENCE: u64 = if cfg!(test) { 700 } else { 1 << 24 };
-
-/// A part of a string. A string comes as one or more of these, in order, and any may be empty.
+/// A part of a string or a region. Each comes as one or more of these, in order, and any may be empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Piece<'a> {
@@ -27,80 +21,127 @@ pub struct Piece<'a> {
     pub string: u64,
     /// Letters of `ACGTN`.
     pub bases: &'a [u8],
-    /// Whether it begins the string.
+    /// Whether it begins the string or the region.
     pub first: bool,
-    /// Whether it ends the string.
+    /// Whether it ends it.
     pub last: bool,
 }
 
-/// Chosen strings of an [`Index`], a [`Piece`] at a time.
-pub struct Strings {
-    index: Index,
-    /// The numbers that are not yet in a batch: every `step`th of each range.
-    numbers: VecDeque<Range<u64>>,
+/// How much of an index is asked for. A table and a survey each cost as much as many strings do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Demand {
+    /// Too little to be worth either.
+    Few,
+    /// Enough for a table, but a survey is the last resort.
+    Some,
+    Much,
+}
+
+impl Demand {
+    fn new(chosen: u64, strings: u64) -> Self {
+        let is_handful = chosen <= 16 && 2 * chosen < strings;
+        match chosen {
+            _ if is_handful || chosen < strings / 512 => Self::Few,
+            _ if chosen < strings / 8 => Self::Some,
+            _ => Self::Much,
+        }
+    }
+
+    fn way(self, context: &Context) -> Way {
+        if self == Self::Few { context.way_for_little() } else { Way::Table }
+    }
+}
+
+/// Every `step`th number of each of some ranges.
+pub(super) struct Numbers {
+    ranges: VecDeque<Range<u64>>,
     step: u64,
-    /// Whether they are a small part of the index, or even too few to be worth a table.
-    small: bool,
-    pub(super) few: bool,
-    /// If they are all the strings, the rows that have been read so far.
-    covered: Option<u64>,
-    /// Segments of long strings that are not yet in a batch.
+}
+
+impl Numbers {
+    pub fn new(ranges: impl IntoIterator<Item = Range<u64>>, step: u64) -> Self {
+        Self { ranges: ranges.into_iter().filter(|range| !range.is_empty()).collect(), step }
+    }
+
+    fn len_of(&self, range: &Range<u64>) -> u64 {
+        (range.end - range.start).div_ceil(self.step)
+    }
+
+    fn len(&self) -> u64 {
+        self.ranges.iter().fold(0, |sum, range| sum.saturating_add(self.len_of(range)))
+    }
+
+    /// Whether they go once through all the numbers below `end`, in order.
+    fn are_all(&self, end: u64) -> bool {
+        let follows = |next: u64, range: &Range<u64>| {
+            (range.start == next).then(|| range.end.next_multiple_of(self.step))
+        };
+        self.ranges.iter().try_fold(0, follows) == Some(end)
+    }
+
+    /// Up to `most` of them, spread over them all.
+    pub fn sample(&self, most: u64) -> impl Iterator<Item = u64> {
+        let each = (most / self.ranges.len().max(1) as u64).max(1);
+        let spread = move |range: &Range<u64>| {
+            range.clone().step_by((self.len_of(range).div_ceil(each) * self.step) as usize)
+        };
+        self.ranges.iter().flat_map(spread).take(most as usize)
+    }
+
+    fn pop(&mut self) -> Option<u64> {
+        let range = self.ranges.front_mut()?;
+        let number = range.start;
+        range.start += self.step;
+        if range.is_empty() {
+            self.ranges.pop_front();
+        }
+        Some(number)
+    }
+}
+
+/// Chosen strings of an [`Index`](super::Index), a [`Piece`] at a time.
+pub struct Strings {
+    context: Context,
+    demand: Demand,
+    /// The strings, and the segments of long ones, that are not yet in a batch.
+    pub(super) numbers: Numbers,
     waiting: VecDeque<Segment>,
+    /// One for each thread. Those in `ready` have been read, but not yet handed on.
     batches: Vec<Batch>,
-    /// The batches that have been read but not handed on, and the next segment and byte of the first.
     ready: Range<usize>,
-    next: (usize, usize),
+    /// The next segment of the first of those, and where its text starts.
+    next_segment: usize,
+    next_base: usize,
+    /// If all the strings are asked for, the rows that have been read so far.
+    covered: Option<u64>,
     failed: Option<Error>,
 }
 
 impl Strings {
-    pub(super) fn new(index: &Index, numbers: Vec<Range<u64>>, step: u64) -> Self {
-        let chosen = numbers.iter().fold(0u64, |sum, range| sum.saturating_add(count(range, step)));
-        let follows = |end: u64, range: &Range<u64>| {
-            (range.start == end.next_multiple_of(step)).then_some(range.end)
-        };
-        let all = numbers
-            .iter()
-            .try_fold(0, follows)
-            .is_some_and(|end| end.next_multiple_of(step) == index.len());
-        let handful = chosen <= 16 && 2 * chosen < index.len();
-        let (small, few) =
-            (handful || chosen < index.len() / 8, handful || chosen < index.len() / 512);
-
-        let steps = chosen.saturating_mul(average(index));
-        let building = if few || index.file.tables.built.get().is_some() {
-            0
-        } else {
-            index.symbols() / PACKING
-        };
-        let surveying = if !small && 32 * average(index) > PATIENCE { index.symbols() } else { 0 };
-        index.file.foresee(steps.saturating_add(building + surveying));
-
-        let (waiting, batches, next, failed) = Default::default();
-        let (index, numbers, covered) = (index.clone(), numbers.into(), all.then_some(0));
+    pub(super) fn new(context: &Context, numbers: Numbers) -> Self {
+        let (file, chosen) = (&context.file, numbers.len());
+        let demand = Demand::new(chosen, file.strings());
+        let is_long = file.average() > context.tuning.patience / 32;
+        let surveying = if demand == Demand::Much && is_long { file.rows() } else { 0 };
+        file.progress.foresee(context.building(demand.way(context)) + surveying);
+        file.progress.foresee(chosen.saturating_mul(file.average()));
         Self {
-            index,
+            context: context.clone(),
+            demand,
+            covered: numbers.are_all(file.strings()).then_some(0),
             numbers,
-            step,
-            small,
-            few,
-            covered,
-            waiting,
-            batches,
+            waiting: VecDeque::new(),
+            batches: Vec::new(),
             ready: 0..0,
-            next,
-            failed,
+            next_segment: 0,
+            next_base: 0,
+            failed: None,
         }
     }
 
-    /// Up to `most` of the numbers, spread over them all.
-    pub(super) fn sample(&self, most: u64) -> impl Iterator<Item = u64> {
-        let filled = self.numbers.iter().filter(|range| !range.is_empty());
-        let each = (most / self.numbers.len().max(1) as u64).max(1);
-        let spread = move |range: &Range<u64>| {
-            range.clone().step_by((count(range, self.step).div_ceil(each) * self.step) as usize)
-        };
-        filled.flat_map(spread).take(most as usize)
+    /// Builds the table now, if these strings will need one.
+    pub(super) fn prepare(&self) -> Result<(), Error> {
+        self.context.reader(self.demand.way(&self.context)).map(drop)
     }
 
     /// The next piece, or `None` at the end.
@@ -113,121 +154,114 @@ impl Strings {
                 return Ok(None);
             }
         }
-        let (batch, (number, start)) = (&self.batches[self.ready.start], self.next);
-        let Segment { string, cut, first, len } = batch.segments[number];
-        self.next = (number + 1, start + len);
-        if self.next.0 == batch.segments.len() {
-            (self.ready.start, self.next) = (self.ready.start + 1, (0, 0));
+        let batch = &self.batches[self.ready.start];
+        let Segment { string, cut, first, len } = batch.segments[self.next_segment];
+        let bases = &batch.text[self.next_base..][..len];
+        (self.next_segment, self.next_base) = (self.next_segment + 1, self.next_base + len);
+        if self.next_segment == batch.segments.len() {
+            (self.ready.start, self.next_segment, self.next_base) = (self.ready.start + 1, 0, 0);
         }
-        self.covered = self.covered.map(|rows| rows + self.step * (len as u64 + u64::from(first)));
-        Ok(Some(Piece { string, bases: &batch.text[start..][..len], first, last: cut == 0 }))
+        // A string has a row for each base and for its marker, and its other strand has as many.
+        let rows = self.numbers.step * (len as u64 + u64::from(first));
+        self.covered = self.covered.map(|covered| covered + rows);
+        Ok(Some(Piece { string, bases, first, last: cut.is_none() }))
     }
 
     /// Does a batch on each thread. Returns `false` if there is nothing left.
     fn read_more(&mut self) -> Result<bool, Error> {
-        let (index, rows) = (self.index.clone(), self.index.symbols());
-        self.numbers.retain(|range| !range.is_empty());
-        if self.numbers.is_empty() && self.waiting.is_empty() {
-            return self
-                .covered
-                .filter(|&reached| reached != rows)
-                .map_or(Ok(false), |reached| Err(Error::Uncovered { reached, rows }));
-        }
-        self.batches.resize_with(index.threads, Batch::default);
-        let table = index.table(self.few)?;
-        if self.waiting.is_empty() {
-            self.read_strings(&index, table)
+        self.batches.resize_with(self.context.threads, Batch::default);
+        if !self.waiting.is_empty() {
+            self.read_segments()?;
+        } else if !self.numbers.ranges.is_empty() {
+            self.read_strings()?;
         } else {
-            self.read_segments(&index, table)
-        }?;
+            let rows = self.context.file.rows();
+            let short = self.covered.filter(|&reached| reached != rows);
+            return short.map_or(Ok(false), |reached| Err(Error::Uncovered { reached, rows }));
+        }
         Ok(true)
     }
 
-    fn read_strings(&mut self, index: &Index, table: &Table) -> Result<(), Error> {
-        // A survey costs as much as all the strings, so a small part of them puts up with far more.
-        let patience = if self.small { index.symbols().max(16 * PATIENCE) } else { PATIENCE };
+    fn read_strings(&mut self) -> Result<(), Error> {
+        let Context { file, tuning, .. } = &self.context;
+        let (way, average) = (self.demand.way(&self.context), file.average());
+        let lanes = self.context.reader(way)?.lanes() as u64;
         // Longer strings should fill the lanes several times over if there is room, or else once.
-        let (walker, average) = (table.walker(&index.file)?, average(index));
-        let fills = (PATIENCE / 2 / average / walker.lanes()).clamp(1, 4);
-        let fewest =
-            if cfg!(test) { 2 } else { (fills * walker.lanes()).min((1 << 30) / average).max(1) };
-        let size = (BATCH / average).min(BATCH / 16).max(fewest);
-        let used = self.fill(|strings, segments| {
-            while let Some(range) =
-                strings.numbers.front_mut().filter(|_| (segments.len() as u64) < size)
-            {
-                segments.push(Segment { string: range.start, cut: 0, first: true, len: 0 });
-                range.start += strings.step;
-                if range.is_empty() {
-                    strings.numbers.pop_front();
-                }
-            }
-        });
-
-        let hopeless =
-            table.survey.get().is_some() && walker.lanes().saturating_mul(average) > PATIENCE;
-        let read = |batch: &mut Batch| {
-            if hopeless { Ok(false) } else { walker.read_strings(batch, patience) }
-        };
-        let read: Vec<bool> = threads::map(used, self.batches[..used].iter_mut(), read)
-            .into_iter()
-            .collect::<Result<_, _>>()?;
-        self.ready = 0..read.iter().take_while(|&&read| read).count();
-
-        // From the first batch that gave up, the strings go by segments. That is worth a table.
-        let long: Vec<Segment> = self.batches[self.ready.end..used]
-            .iter()
-            .flat_map(|batch| batch.segments.clone())
-            .collect();
-        if !long.is_empty() {
-            if self.small || matches!(table.kind, Kind::Direct(_)) {
-                index.file.foresee(index.symbols());
-            }
-            (self.small, self.few) = (false, false);
-            let table = index.table(false)?;
-            let walker = table.walker(&index.file)?;
-            let survey = table.survey.get_or_init(|| walker.survey(index.threads));
-            self.waiting = walker.split(&long, survey.as_ref().map_err(Clone::clone)?)?.into();
+        let fills = (tuning.patience / 2 / average / lanes).clamp(1, 4);
+        let fewest = (fills * lanes).min((tuning.batch << 10) / average).clamp(1, tuning.batch);
+        let size = (tuning.batch / average).min(tuning.batch / 16).max(fewest);
+        for batch in &mut self.batches {
+            let numbers = std::iter::from_fn(|| self.numbers.pop()).take(size as usize);
+            batch.segments.clear();
+            batch.segments.extend(numbers.map(|string| Segment {
+                string,
+                cut: None,
+                first: true,
+                len: 0,
+            }));
         }
+
+        // A survey costs as much as all the strings, so a small part of them puts up with far more.
+        let patience = match self.demand {
+            Demand::Much => tuning.patience,
+            Demand::Few | Demand::Some => file.rows().max(16 * tuning.patience),
+        };
+        let is_surveyed = self.context.survey().get().is_some();
+        if is_surveyed && lanes.saturating_mul(average) > tuning.patience {
+            self.ready = 0..0;
+        } else {
+            self.read_batches(way, Parts::WholeStrings { patience })?;
+        }
+        // From the first batch that gave up, the strings go by segments.
+        let unread = self.batches[self.ready.end..].iter().flat_map(|batch| &batch.segments);
+        self.split(&unread.copied().collect::<Vec<_>>())
+    }
+
+    /// Queues the segments of some long strings. That is worth a table, whatever the demand.
+    fn split(&mut self, long: &[Segment]) -> Result<(), Error> {
+        if long.is_empty() {
+            return Ok(());
+        }
+        let context = &self.context;
+        if std::mem::replace(&mut self.demand, Demand::Much) != Demand::Much {
+            context.file.progress.foresee(context.building(Way::Table) + context.file.rows());
+        }
+        let rows = context.reader(Way::Table)?;
+        let survey = context.survey().get_or_init(|| batch::survey(context, &rows));
+        self.waiting =
+            batch::split(context, &rows, long, survey.as_ref().map_err(Clone::clone)?)?.into();
         Ok(())
     }
 
-    fn read_segments(&mut self, index: &Index, table: &Table) -> Result<(), Error> {
-        let size = if cfg!(test) { 4 } else { 2048 } * batch::stride(index.symbols()) as usize;
-        let used = self.fill(|strings, segments| {
+    fn read_segments(&mut self) -> Result<(), Error> {
+        let Context { file, tuning, .. } = &self.context;
+        let size = tuning.batch_walks * tuning.index_stride(file.rows()) as usize;
+        for batch in &mut self.batches {
+            batch.segments.clear();
             let mut len = 0;
             while len < size
-                && let Some(segment) = strings.waiting.pop_front()
+                && let Some(segment) = self.waiting.pop_front()
             {
                 len += segment.len + 1;
-                segments.push(segment);
+                batch.segments.push(segment);
             }
-        });
-        let walker = table.walker(&index.file)?;
-        threads::map(used, self.batches[..used].iter_mut(), |batch| walker.read_segments(batch))
-            .into_iter()
-            .collect::<Result<(), _>>()?;
-        self.ready = 0..used;
+        }
+        self.read_batches(Way::Table, Parts::BetweenCuts)
+    }
+
+    /// Reads the batches that have segments. Those before the first that gives up are then ready.
+    fn read_batches(&mut self, way: Way, parts: Parts) -> Result<(), Error> {
+        let (context, rows) = (&self.context, self.context.reader(way)?);
+        let used = self.batches.iter().take_while(|batch| !batch.segments.is_empty()).count();
+        let read = |batch: &mut Batch| batch.read(context, &rows, parts);
+        let results = threads::map(used, self.batches[..used].iter_mut(), read);
+        let ready = results.iter().take_while(|result| result.is_ok()).count();
+        for result in results {
+            if let Err(Unread::Failed(error)) = result {
+                return Err(error);
+            }
+        }
+        self.ready = 0..ready;
         Ok(())
     }
-
-    /// Lets `fill` choose the segments of each batch, and says how many got any.
-    fn fill(&mut self, mut fill: impl FnMut(&mut Self, &mut Vec<Segment>)) -> usize {
-        let mut batches = std::mem::take(&mut self.batches);
-        for batch in &mut batches {
-            batch.segments.clear();
-            fill(self, &mut batch.segments);
-        }
-        self.batches = batches;
-        self.batches.iter().take_while(|batch| !batch.segments.is_empty()).count()
-    }
-}
-
-fn count(range: &Range<u64>, step: u64) -> u64 {
-    range.end.saturating_sub(range.start).div_ceil(step)
-}
-
-/// The average length of a string with its marker.
-pub(super) fn average(index: &Index) -> u64 {
-    (index.symbols() / index.len().max(1)).max(1)
 }

@@ -1,157 +1,176 @@
-//! Chooses and builds the rows of an index, and hides their kind from the rest.
+//! The rows of an index: a table that is built when it is first needed, or else the `.fmd` itself.
 
-use std::sync::{LazyLock, OnceLock};
+use std::ops::{Deref, Range};
+use std::sync::{Arc, OnceLock};
 
-use super::batch::{Survey, Walker};
-use super::{Error, File, Format, Index};
-use crate::bwt::format::fmd;
-use crate::bwt::rows;
-use crate::bwt::rows::fmd::Checks;
-use crate::bwt::rows::packed::{self, Codes, Packed};
-use crate::bwt::rows::runs::{Census, Runs};
+use super::Error;
+use super::file::File;
+use crate::bwt::format::{Format, fmd};
+use crate::bwt::rows::Kind;
+use crate::bwt::rows::fmd::{Checks, Fmd};
+use crate::bwt::rows::packed::{CHAPTER, Codes, Packed, Source, Writer};
+use crate::bwt::rows::runs::Runs;
+use crate::bwt::table::Profile;
+use crate::bwt::tuning::Tuning;
+use crate::bwt::walk::Walker;
+use crate::bwt::walk::pieces::Measures;
 use crate::cpu;
 
-/// The rows of an `.fmd` that one thread packs at a time.
-const SHARE: usize = packed::CHAPTER * if cfg!(test) { 2 } else { 64 };
+/// For the progress: building takes about this part of the time of a step, for each row.
+const BUILDING: u64 = 3;
 
-/// For the progress: packing a row takes about this part of the time of a step.
-pub const PACKING: u64 = 3;
+/// An `.fmd` with a byte for this many rows has too many runs to be worth counting.
+const DENSE: u64 = 10;
 
-pub(super) enum Kind {
-    Packed(Packed),
-    Runs(Box<Runs>),
-    /// The `.fmd` itself.
-    Direct(Checks),
+/// An open index, and the settings that it is read with. Clones share the file and its tables.
+#[derive(Clone)]
+pub(super) struct Context {
+    pub file: Arc<File>,
+    tables: Arc<Tables>,
+    pub threads: usize,
+    /// The most bytes for the table of an `.fmd`.
+    pub memory: u64,
+    pub tuning: Tuning,
 }
 
-/// Rows, and the survey of their cuts once a long string has needed it.
-pub(super) struct Table {
-    pub kind: Kind,
-    pub survey: OnceLock<Result<Survey, Error>>,
-}
+type Built = Box<dyn Walker<u8> + Send>;
 
-pub(super) struct Tables {
+#[derive(Default)]
+struct Tables {
     /// `None` if an `.fmd` is too large for one.
-    pub built: OnceLock<Result<Option<Table>, Error>>,
-    direct: LazyLock<Table>,
+    built: OnceLock<Result<Option<Built>, Error>>,
+    checks: OnceLock<Checks>,
+    /// That of the rows of [`Way::Table`], once a long string has needed it.
+    survey: OnceLock<Result<Measures, Error>>,
 }
 
-impl Default for Tables {
-    fn default() -> Self {
-        Self {
-            built: OnceLock::new(),
-            direct: LazyLock::new(|| Table::new(Kind::Direct(Checks::new()))),
+/// Places mean something only to the rows that gave them, and each way always gives the same rows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Way {
+    /// The `.fmd` as it lies.
+    Direct,
+    /// The fastest rows that there is memory for.
+    Table,
+}
+
+/// Rows that are ready to be walked.
+pub(super) enum Reader<'a> {
+    Built(&'a dyn Walker<u8>),
+    Direct(Fmd<'a>),
+}
+
+impl<'a> Deref for Reader<'a> {
+    type Target = dyn Walker<u8> + 'a;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Built(table) => *table,
+            Self::Direct(fmd) => fmd,
         }
     }
 }
 
-impl Index {
-    /// The fastest rows, unless `few` strings can be had without building them.
-    pub(super) fn table(&self, few: bool) -> Result<&Table, Error> {
-        let (tables, is_fmd) = (&self.file.tables, self.format() == Format::Fmd);
-        if few && is_fmd && tables.built.get().is_none() {
-            return Ok(&tables.direct);
-        }
-        let built = tables.built.get_or_init(|| {
-            match self.build(if is_fmd { self.memory } else { u64::MAX }) {
-                Err(Error::Memory(_)) if is_fmd => Ok(None),
-                built => Ok(built?.map(Table::new)),
+impl Reader<'_> {
+    /// Must be called now and then in a walk, and at its end: see [`Fmd::report`].
+    pub fn report(&self, steps: u64) -> Result<(), Error> {
+        let Self::Direct(fmd) = self else { return Ok(()) };
+        fmd.report(steps).map_err(|fault| Error::damaged(Format::Fmd, fault))
+    }
+}
+
+impl Context {
+    pub fn new(file: File) -> Self {
+        let (file, tables) = (Arc::new(file), Arc::default());
+        Self { file, tables, threads: 1, memory: u64::MAX, tuning: Tuning::SHIPPED }
+    }
+
+    /// The way for work that is too little to be worth building a table.
+    pub fn way_for_little(&self) -> Way {
+        let is_direct = self.file.format == Format::Fmd && self.tables.built.get().is_none();
+        if is_direct && self.tuning.forced.is_none() { Way::Direct } else { Way::Table }
+    }
+
+    /// For the progress: the work that is left before a walk can begin, in steps.
+    pub fn building(&self, way: Way) -> u64 {
+        let is_ready = way == Way::Direct || self.tables.built.get().is_some();
+        if is_ready { 0 } else { self.file.rows() / BUILDING }
+    }
+
+    pub fn reader(&self, way: Way) -> Result<Reader<'_>, Error> {
+        if way == Way::Table {
+            let built = self.tables.built.get_or_init(|| match self.build() {
+                Err(Error::Memory(_)) if self.file.format == Format::Fmd => Ok(None),
+                built => built,
+            });
+            if let Some(table) = built.as_ref().map_err(Clone::clone)? {
+                return Ok(Reader::Built(&**table));
             }
+        }
+        let fmd = self.file.fmd()?.expect("every other format has a table");
+        Ok(Reader::Direct(Fmd::new(fmd, self.tables.checks.get_or_init(Checks::default))))
+    }
+
+    pub fn survey(&self) -> &OnceLock<Result<Measures, Error>> {
+        &self.tables.survey
+    }
+
+    /// About the most memory that a table would take.
+    pub fn table_bytes(&self) -> u64 {
+        Packed::bytes(self.file.rows(), self.file.strings() + self.file.count('N'))
+    }
+
+    fn build(&self) -> Result<Option<Built>, Error> {
+        let (file, tuning, rows) = (&*self.file, &self.tuning, self.file.rows());
+        let fmd = file.fmd()?;
+        // Nothing is allocated on a header's word: the census checks `rows`, or the size vouches for it.
+        let is_dense = fmd.is_some() && file.bytes.len() as u64 >= rows / DENSE;
+        let is_counted = !is_dense || tuning.forced == Some(Kind::Runs);
+        let census = is_counted.then(|| file.census(tuning.free_runs)).transpose()?;
+        let run_bytes = census.as_ref().map(|census| census.bytes());
+
+        let fits = |bytes: u64| fmd.is_none() || bytes <= self.memory;
+        let profile = Profile { rows, run_bytes, is_mostly_four: true, distinct: 6 };
+        let kind = profile.choose(tuning, |kind| match kind {
+            Kind::Runs => run_bytes.is_some_and(fits),
+            Kind::Packed => fits(self.table_bytes()),
+            Kind::Pairs | Kind::Links => false,
+            Kind::Fmd => fmd.is_some(),
         });
-        Ok(built.as_ref().map_err(Clone::clone)?.as_ref().unwrap_or(&tables.direct))
-    }
-
-    /// The smaller of the two kinds, if it fits `memory`.
-    fn build(&self, memory: u64) -> Result<Option<Kind>, Error> {
-        let (file, rows) = (&*self.file, self.symbols());
-        // Rare rows are packed twice, and are held as bytes in between.
-        let packed = rows / 2 + 2 * (self.len() + self.count('N'));
-        // A file this large has too many runs to be worth counting. Its size also vouches for `rows`.
-        if file.format != Format::Fmd || (file.bytes.len() as u64) < rows / 10 || cfg!(test) {
-            let census = census(file)?;
-            if census.bytes() <= packed {
-                let runs = (census.bytes() <= memory).then(|| self.as_runs(&census));
-                file.advance(rows / PACKING);
-                return runs.transpose();
+        let table: Built = match (kind, census) {
+            (Kind::Runs, Some(census)) => {
+                let runs = Runs::new(&census, file.format.letters(), |add| file.visit_runs(add))?;
+                file.progress.advance(rows / BUILDING);
+                Box::new(runs)
             }
-        }
-        (packed <= memory).then(|| self.as_packed()).transpose()
-    }
-
-    pub(super) fn as_runs(&self, census: &Census) -> Result<Kind, Error> {
-        let (format, letters) = (self.format(), self.format().letters());
-        let runs = Runs::new(census, letters, |add| {
-            format.visit_whole(&self.file.bytes, &mut |code, len| {
-                add(letters[usize::from(code)], len)
-            })
-        })?;
-        self.file.bytes.release(0..self.file.bytes.len());
-        Ok(Kind::Runs(Box::new(runs)))
-    }
-
-    pub(super) fn as_packed(&self) -> Result<Kind, Error> {
-        let (file, letters) = (&*self.file, self.format().letters());
-        let rows = usize::try_from(self.symbols()).unwrap_or(usize::MAX / 2);
-        // Only an `.fmd` can be entered in the middle, and so shared among threads.
-        let fmd = file.fmd().transpose()?;
-        let share = if fmd.is_some() { SHARE } else { (rows + 1).next_multiple_of(SHARE) };
-        let (packed, _) = Packed::new::<Error>(
-            (rows, share),
-            Codes { common: *b"ACGT", marker: Some(letters[0]) },
-            letters,
-            self.threads,
-            &|rows, writer| {
-                let rows = rows.start as u64..rows.end as u64;
-                let mut write = |code: u8, len| writer.run(letters[usize::from(code)], len);
-                match &fmd {
-                    Some(fmd) => {
-                        let visited = cpu::with_bit_instructions(
-                            #[inline(always)]
-                            || fmd.visit(rows.clone(), &mut write),
-                        );
-                        visited.map_err(|fault| fault.of(file.format))?;
-                        fmd.bytes_of(rows.clone())
-                            .into_iter()
-                            .for_each(|bytes| file.bytes.release(bytes));
-                    }
-                    None => file.format.visit(&file.bytes, write)?,
-                }
-                file.advance((rows.end - rows.start) / PACKING);
-                Ok(())
-            },
-        )?;
+            (Kind::Packed, _) => Box::new(self.packed(fmd)?),
+            _ => return Ok(None),
+        };
         file.bytes.release(0..file.bytes.len());
-        Ok(Kind::Packed(packed))
-    }
-}
-
-pub(super) fn census(file: &File) -> Result<Census, Error> {
-    let (mut census, letters) = (Census::new(), file.format.letters());
-    file.format
-        .visit_whole(&file.bytes, &mut |code, len| census.add(letters[usize::from(code)], len))?;
-    Ok(census)
-}
-
-impl File {
-    fn fmd(&self) -> Option<Result<fmd::File<'_>, Error>> {
-        (self.format == Format::Fmd)
-            .then(|| fmd::File::open(&self.bytes).map_err(|fault| fault.of(self.format)))
-    }
-}
-
-impl Table {
-    pub fn new(kind: Kind) -> Self {
-        Self { kind, survey: OnceLock::new() }
+        Ok(Some(table))
     }
 
-    pub fn walker<'a>(&'a self, file: &'a File) -> Result<Box<dyn Walker + 'a>, Error> {
-        Ok(match &self.kind {
-            Kind::Packed(packed) => Box::new((packed.view(), file)),
-            Kind::Runs(runs) => Box::new((runs.view(), file)),
-            Kind::Direct(checks) => {
-                let fmd = file.fmd().expect("only an fmd is read directly")?;
-                Box::new((rows::fmd::View::new(fmd, checks), file))
-            }
-        })
+    fn packed(&self, fmd: Option<fmd::File>) -> Result<Packed, Error> {
+        let (file, letters) = (&*self.file, self.file.format.letters());
+        let rows = usize::try_from(file.rows()).unwrap_or(usize::MAX / 2);
+        let write = |rows: Range<usize>, writer: &mut Writer| {
+            let rows = rows.start as u64..rows.end as u64;
+            let mut write = |code: u8, len| writer.run(letters[usize::from(code)], len);
+            let visited = match &fmd {
+                Some(fmd) => cpu::with_bit_instructions(
+                    #[inline(always)]
+                    || fmd.visit(rows.clone(), &mut write),
+                ),
+                None => file.format.visit(&file.bytes, write),
+            };
+            visited.map_err(|fault| file.damaged(fault))?;
+            let used = fmd.iter().flat_map(|fmd| fmd.bytes_of(rows.clone()));
+            used.for_each(|bytes| file.bytes.release(bytes));
+            file.progress.advance((rows.end - rows.start) / BUILDING);
+            Ok(())
+        };
+        // Only an `.fmd` can be entered in the middle, and so shared among threads.
+        let share = if fmd.is_some() { self.tuning.chapters_at_once * CHAPTER } else { rows };
+        let codes = Codes { common: *b"ACGT", marker: Some(letters[0]) };
+        Packed::new(&Source { rows, share, write: &write }, codes, letters, self.threads)
     }
 }

@@ -1,11 +1,12 @@
-//! Each kind of rows against the naive inverse, with thresholds so low that tiny strings are long.
+//! Each kind of rows against the naive inverse, with the shipped thresholds and with ones so low
+//! that tiny strings are long.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::table::{Table, census};
 use super::*;
 use crate::bwt::Form;
+use crate::bwt::tuning::Tuning;
 use crate::naive;
 
 fn runs(column: &[u8], repeats: u64) -> Vec<(u8, u64)> {
@@ -77,21 +78,65 @@ fn fmd(mut runs: &[(u8, u64)], most: usize) -> Vec<u8> {
     [b"RLD\x03\x03\0\x06\0".to_vec(), words(header), blocks, words(entries)].concat()
 }
 
-/// The index with each kind of rows: packed, runs, none, and whichever it chooses.
-fn kinds(runs: &[(u8, u64)], most: usize, threads: usize) -> [Index; 5] {
-    let open =
-        |bytes: Vec<u8>| Index::read(&bytes[..]).unwrap().threads(threads.try_into().unwrap());
-    let with = |index: Index, build: fn(&Index) -> Result<table::Kind, Error>| {
-        index.file.tables.built.get_or_init(|| Ok(Some(Table::new(build(&index)?))));
-        index
+/// The index with each kind of rows, and with whichever it chooses.
+fn kinds(runs: &[(u8, u64)], most: usize, threads: usize) -> Vec<Index> {
+    let (fmd, bre) = (fmd(runs, most), bre(runs));
+    let kinds = [(&fmd, "packed"), (&bre, "packed"), (&fmd, "runs"), (&fmd, "fmd"), (&fmd, "")];
+    let open = |tuning, (bytes, kind): (&Vec<u8>, &str)| {
+        let mut index = Index::read(&bytes[..]).unwrap().threads(threads.try_into().unwrap());
+        index.0.tuning = tuning;
+        index.rows(kind)
     };
-    [
-        with(open(fmd(runs, most)), Index::as_packed),
-        with(open(bre(runs)), Index::as_packed),
-        with(open(bre(runs)), |index| index.as_runs(&census(&index.file)?)),
-        open(fmd(runs, most)).memory(0),
-        open(fmd(runs, most)),
-    ]
+    [Tuning::SHIPPED, Tuning::LOWERED]
+        .iter()
+        .flat_map(|&it| kinds.map(|kind| open(it, kind)))
+        .collect()
+}
+
+/// The samples of some strings, made by sorting their suffixes.
+fn ssa(strings: &[Vec<u8>], shift: u32) -> Vec<u8> {
+    let suffixes = |(number, string): (u64, &Vec<u8>)| {
+        (0..string.len()).map(|at| (string[at..].to_vec(), number, at as u64)).collect::<Vec<_>>()
+    };
+    let mut rows: Vec<_> = (0..).zip(strings).flat_map(suffixes).collect();
+    rows.sort();
+    let (count, bits) = (strings.len() as u64, strings.len().max(2).next_power_of_two().ilog2());
+    let samples = rows.iter().step_by(1 << shift).map(|(_, string, at)| at << bits | string);
+    let header = [*b"SSA\x01", shift.to_le_bytes(), bits.to_le_bytes()].concat();
+    [header, words([count, samples.len() as u64]), words(0..count), words(samples)].concat()
+}
+
+fn read_regions(
+    index: &Index,
+    regions: &[Region],
+    ssa: Option<&[u8]>,
+) -> Result<Vec<Vec<u8>>, Error> {
+    let mut ssa = ssa;
+    let mut regions = index.regions(regions, ssa.as_mut().map(|bytes| bytes as _))?;
+    let (mut all, mut open) = (Vec::<Vec<u8>>::new(), false);
+    while let Some(piece) = regions.next_piece()? {
+        assert_ne!(piece.first, std::mem::replace(&mut open, !piece.last));
+        all.extend(piece.first.then(Vec::new));
+        all.last_mut().unwrap().extend(piece.bases);
+    }
+    assert!(!open);
+    Ok(all)
+}
+
+fn column_of(strings: &[Vec<u8>]) -> Vec<u8> {
+    let text: Vec<u8> =
+        strings.iter().flat_map(|string| string.iter().copied().chain([0])).collect();
+    naive::encode_marked(&text, 0)
+}
+
+/// A region, cut out of its string.
+fn sliced(strings: &[Vec<u8>], &Region { string, ref bases, reverse }: &Region) -> Vec<u8> {
+    let string = &strings[string as usize];
+    let codes = string[bases.start as usize..string.len().min(bases.end as usize)].iter();
+    match reverse {
+        false => codes.map(|&code| b"$ACGTN"[usize::from(code)]).collect(),
+        true => codes.rev().map(|&code| b"$TGCAN"[usize::from(code)]).collect(),
+    }
 }
 
 fn read(strings: Result<Strings, Error>) -> Result<Vec<(u64, Vec<u8>)>, Error> {
@@ -154,7 +199,68 @@ fn rows_beyond_32_bits() {
     }
 }
 
+#[test]
+fn every_region_of_a_few_strings() {
+    // Two strings are the same, so that one of them may have no sample.
+    let strings = [vec![1, 2, 2, 5, 1, 2, 4], vec![], vec![3, 1, 3], vec![3, 1, 3]];
+    for index in kinds(&runs(&column_of(&strings), 1), 2, 1) {
+        for ssa in [None, Some(ssa(&strings, 0)), Some(ssa(&strings, 1)), Some(ssa(&strings, 13))] {
+            for (string, start, end) in (0..4 * 81).map(|at| (at / 81, at / 9 % 9, at % 9)) {
+                let (region, len) =
+                    (Region::new(string, start..end), strings[string as usize].len() as u64);
+                let expected = match start {
+                    _ if start > end => Err(Error::Reversed { region: 0, start, end }),
+                    _ if start > len || start == len && (1..end).contains(&len) => {
+                        Err(Error::Outside { region: 0, start, len })
+                    }
+                    _ => Ok(vec![sliced(&strings, &region)]),
+                };
+                assert_eq!(read_regions(&index, &[region], ssa.as_deref()), expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn samples_of_the_same_strings_in_another_order_are_refused() {
+    let strings = [vec![1, 2, 2, 4, 1, 3], vec![3, 1, 4, 4, 2, 2]];
+    let swapped = ssa(&[strings[1].clone(), strings[0].clone()], 0);
+    for index in kinds(&runs(&column_of(&strings), 1), 2, 1) {
+        let read = read_regions(&index, &[Region::new(0, 1..3)], Some(&swapped));
+        assert!(matches!(read, Err(Error::Samples { .. })));
+    }
+}
+
 proptest! {
+    #[test]
+    fn regions_match_their_strings_whatever_happens_to_the_samples(
+        strings in vec(prop_oneof![vec(1..6u8, 1..8), vec(1..3u8, 1..150)], 1..6),
+        picks in vec(any::<([prop::sample::Index; 3], bool)>(), 1..6),
+        shift in proptest::option::weighted(0.9, 0..6u32),
+        damage in proptest::option::of((any::<prop::sample::Index>(), 0..8u8)),
+        (most, threads) in (1..60usize, 1..4usize),
+    ) {
+        let region = |([string, start, len], reverse): &([prop::sample::Index; 3], bool)| {
+            let string = string.index(strings.len());
+            let start = start.index(strings[string].len()) as u64;
+            Region { string: string as u64, bases: start..start + len.index(90) as u64, reverse: *reverse }
+        };
+        let regions: Vec<Region> = picks.iter().map(region).collect();
+        let expected: Vec<_> = regions.iter().map(|region| sliced(&strings, region)).collect();
+        let mut ssa = shift.map(|shift| ssa(&strings, shift));
+        if let (Some(ssa), Some((at, bit))) = (&mut ssa, damage) {
+            // The low byte of a word has its string, and the low bits of its position.
+            let word = at.index((ssa.len() - 28) / 8);
+            ssa[28 + 8 * word] ^= 1u8 << bit;
+        }
+        for index in kinds(&runs(&column_of(&strings), 1), most, threads) {
+            match read_regions(&index, &regions, ssa.as_deref()) {
+                Err(Error::Samples { .. }) if damage.is_some() => {}
+                read => prop_assert_eq!(read, Ok(expected.clone())),
+            }
+        }
+    }
+
     #[test]
     fn any_choice_of_strings_matches_the_rule(
         strings in vec(prop_oneof![4 => vec(1..6u8, 0..8), 1 => vec(1..3u8, 0..200)], 1..12),
@@ -163,9 +269,9 @@ proptest! {
         (most, threads, portable) in (1..60usize, 1..4usize, any::<bool>()),
     ) {
         crate::cpu::PORTABLE.set(portable);
-        let text: Vec<u8> = strings.iter().flat_map(|string| string.iter().copied().chain([0])).collect();
-        let mut column = naive::encode_marked(&text, 0);
-        damage.inspect(|[a, b]| column.swap(a.index(text.len()), b.index(text.len())));
+        let mut column = column_of(&strings);
+        let rows = column.len();
+        damage.inspect(|[a, b]| column.swap(a.index(rows), b.index(rows)));
         let (expected, len) = (expected(&column), strings.len());
         let picks: Vec<_> = picks.iter().map(|[a, b]| a.index(len) as u64..b.index(len + 1) as u64).collect();
         for index in kinds(&runs(&column, 1), most, threads) {

@@ -8,21 +8,22 @@
 //! 2. Each thread has a [`Part`] of several stretches and reads them in step. In a run of one key
 //!    each count would otherwise wait for the last.
 //! 3. The links are addresses in [`Pages`], so that they give their symbols too.
+//!
+//! **Safe on any column.** A counting sort hands out each address of each bucket once, whatever the
+//! keys are. So the links are a permutation, and each is on a page.
 
-use std::ops::Range;
-
-use super::Rows;
 use super::pages::{self, Pages};
-use crate::bwt::memory::Buffer;
+use super::{Landing, Place, Rows, Step, Table};
 use crate::bwt::symbol::Word;
-use crate::bwt::{Error, threads};
+use crate::bwt::threads;
 use crate::cpu;
+use crate::memory::{Buffer, Exhausted};
 
 /// Up to this many keys, counters are cheap enough for four stretches a part (`bench/run bwt`).
 const FEW_KEYS: usize = 4096;
 
 /// Rows that are linked at a stroke if they all have one key, as in a very repetitive text.
-const TILE: usize = if cfg!(test) { 2 } else { 256 };
+const TILE: usize = 256;
 
 /// A column whose symbols are replaced by small keys.
 pub struct Keys<'a, K> {
@@ -31,95 +32,95 @@ pub struct Keys<'a, K> {
     pub bound: usize,
     /// The row from which a marker was removed. It sorts first, so it links to row 0.
     pub removed: Option<usize>,
-    /// The key of the markers that are in place, if any are.
-    pub marker: Option<usize>,
+    /// As [`Pages::new`] takes it.
+    pub plain_rows: usize,
 }
 
 pub struct Links<'a, S, W> {
+    /// The address of the row before each row.
     table: &'a [W],
     pages: Pages<S, W>,
-    /// The bucket of `Keys::marker`.
-    pub marked: Range<u64>,
+}
+
+impl<S: Word, W: Word> Table for Links<'_, S, W> {
+    type Symbol = S;
+
+    fn rows(&self) -> impl Rows<Symbol = S> {
+        View { table: self.table, pages: self.pages.view() }
+    }
 }
 
 #[derive(Clone, Copy)]
-pub struct View<'a, S, W> {
+struct View<'a, S, W> {
     table: &'a [W],
     pages: pages::View<'a, S, W>,
 }
 
 impl<S: Word, W: Word> Rows for View<'_, S, W> {
     type Symbol = S;
-    type Step = S;
+    type Read = S;
     const LANES: usize = 96;
 
-    fn places(&self) -> u64 {
-        self.table.len() as u64
+    fn places(&self) -> Place {
+        self.table.len() as Place
     }
 
     #[inline(always)]
-    fn step(&self, row: u64) -> (u64, S) {
+    fn step(&self, row: Place) -> Step<S> {
         self.pages.follow(self.table[row as usize]).expect("links are on pages")
     }
 
     #[inline(always)]
-    fn prefetch(&self, row: u64) {
+    fn prefetch(&self, row: Landing) {
         cpu::prefetch(self.table, row as usize);
     }
 }
 
 impl<'a, S: Word, W: Word> Links<'a, S, W> {
-    pub fn view(&self) -> View<'_, S, W> {
-        View { table: self.table, pages: self.pages.view() }
-    }
-
     /// `order` has every key that occurs, with its symbol, as they sort. The rows must fit a `W`.
     pub fn new<K: Word>(
         keys: &Keys<K>,
         order: impl Iterator<Item = (usize, S)>,
         room: &'a mut Buffer,
         threads: usize,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, Exhausted> {
         // Each thread has its own counters, which must not outgrow the column.
         let threads = threads.min(keys.column.len() / keys.bound).max(1);
         let few = keys.bound <= FEW_KEYS && keys.column.len() > 4 * keys.bound;
+        // A removed marker adds a row, and cuts one part in two.
         let extra = usize::from(keys.removed.is_some());
-        let (rows, counters) =
-            (keys.column.len() + extra, (threads + extra) * keys.bound * if few { 4 } else { 1 });
+        let rows = keys.column.len() + extra;
+        let counters = (threads + extra) * keys.bound * if few { 4 } else { 1 };
         let (table, counters) = room.get(rows + counters)?.split_at_mut(rows);
-        let (pages, marked) = if few {
+        let pages = if few {
             link::<K, S, W, 4>(keys, order, table, counters, threads)?
         } else {
             link::<K, S, W, 1>(keys, order, table, counters, threads)?
         };
-        Ok(Self { table, pages, marked })
+        Ok(Self { table, pages })
     }
 }
 
-/// Fills `table`, and returns its pages and the markers' bucket. A part has `N` stretches.
+/// Fills `table`, and returns its pages. A part has `N` stretches.
 fn link<K: Word, S: Word, W: Word, const N: usize>(
     keys: &Keys<K>,
     order: impl Iterator<Item = (usize, S)>,
     table: &mut [W],
     counters: &mut [W],
     threads: usize,
-) -> Result<(Pages<S, W>, Range<u64>), Error> {
+) -> Result<Pages<S, W>, Exhausted> {
     let rows = table.len();
     let shares = split(keys.column, keys.removed, table, threads);
     let counters = counters.as_chunks_mut::<N>().0.chunks_mut(keys.bound);
-    let part = |((keys, links), counters)| Part { keys, links, counters };
+    let part = |(Share { keys, links }, counters)| Part { keys, links, counters };
     let mut parts: Vec<Part<K, W, N>> = shares.into_iter().zip(counters).map(part).collect();
+    let len = |part: &Part<K, W, N>| part.keys.len();
 
     // 1. Count each key in each stretch.
-    threads::longest_first(
-        threads,
-        &mut parts,
-        |part| part.keys.len(),
-        |part| {
-            part.counters.fill([W::zeroed(); N]);
-            part.visit(|_, _| {});
-        },
-    );
+    threads::longest_first(threads, &mut parts, len, |part| {
+        part.counters.fill([W::zeroed(); N]);
+        part.visit(|_, _| {});
+    });
 
     // 2. Lay out the buckets, and turn each count into the first link that it stands for.
     let size = |parts: &[Part<K, W, N>], key: usize| -> usize {
@@ -129,29 +130,26 @@ fn link<K: Word, S: Word, W: Word, const N: usize>(
             .sum()
     };
     let buckets = 1 + (0..keys.bound).filter(|&key| size(&parts, key) > 0).count();
-    let (mut pages, mut marked) = (Pages::new(rows, buckets)?, 0..0);
+    let mut pages = Pages::new(rows, buckets, keys.plain_rows)?;
     pages.add(S::zeroed(), keys.removed.is_some().into());
     for (key, symbol) in order {
-        let first_row = pages.rows();
         let mut link = pages.add(symbol, size(&parts, key));
         for part in &mut parts {
             for counter in &mut part.counters[key] {
                 link += std::mem::replace(counter, W::narrow(link)).widen();
             }
         }
-        if Some(key) == keys.marker {
-            marked = first_row as u64..pages.rows() as u64;
-        }
     }
 
     // 3. Give each row the next link of its key.
-    threads::longest_first(
-        threads,
-        &mut parts,
-        |part| part.keys.len(),
-        |part| part.visit(|link, next| *link = next),
-    );
-    Ok((pages, marked))
+    threads::longest_first(threads, &mut parts, len, |part| part.visit(|link, next| *link = next));
+    Ok(pages)
+}
+
+/// Some neighbouring rows: their keys, and room for their links.
+pub(super) struct Share<'a, K, W> {
+    pub keys: &'a [K],
+    pub links: &'a mut [W],
 }
 
 /// Cuts a column and its table into equal shares, in order. The table has one more row at
@@ -161,8 +159,9 @@ pub(super) fn split<'a, K, W: Word>(
     removed: Option<usize>,
     table: &'a mut [W],
     shares: usize,
-) -> Vec<(&'a [K], &'a mut [W])> {
-    let share = column.len().div_ceil(shares).max(1);
+) -> Vec<Share<'a, K, W>> {
+    debug_assert_eq!(table.len(), column.len() + usize::from(removed.is_some()));
+    let share = threads::share(column.len(), shares);
     let (mut all, mut links, mut start) = (Vec::new(), table, 0);
     loop {
         if Some(start) == removed {
@@ -174,10 +173,8 @@ pub(super) fn split<'a, K, W: Word>(
         if start == end {
             return all;
         }
-        all.push((
-            &column[start..end],
-            links.split_off_mut(..end - start).expect("a row for each key"),
-        ));
+        let own = links.split_off_mut(..end - start).expect("a row for each key");
+        all.push(Share { keys: &column[start..end], links: own });
         start = end;
     }
 }

@@ -1,9 +1,9 @@
 //! Links that carry their symbol in no extra bits.
 //!
-//! The rows that begin with one symbol are a *bucket*, and a link into a bucket was reached over
-//! that symbol. So the symbol follows from the link, if its bucket can be found. To make that one
-//! lookup, links are not row numbers but addresses in a space where each bucket is padded to whole
-//! *pages*. With pages of 4, and buckets of 1, 5 and 2 rows:
+//! A link into a symbol's bucket was reached over that symbol. So the symbol follows from the link,
+//! if its bucket can be found. To make that one lookup, links are not rows but *addresses*, in a
+//! space where each bucket is padded to whole *pages*. With pages of 4, and
+//! buckets of 1, 5 and 2 rows:
 //!
 //! ```text
 //! address   0 . . . | 4 5 6 7 | 8 . . . | 12 13 . .
@@ -15,14 +15,14 @@
 
 use bytemuck::Pod;
 
+use super::Step;
 use crate::bwt::symbol::Word;
-use crate::bwt::{Error, memory};
+use crate::memory::{self, Exhausted};
 
 pub(super) struct Pages<S, W> {
     /// A page has `2^shift` addresses.
     shift: u32,
-    /// Each page's address less its row, and its symbol.
-    pages: Vec<(W, S)>,
+    pages: Vec<Page<S, W>>,
     /// The pages and the rows in the buckets so far.
     used: usize,
     rows: usize,
@@ -30,26 +30,25 @@ pub(super) struct Pages<S, W> {
     plain: bool,
 }
 
-/// The bits of the row in such an address.
+/// The padding before a page, which is its address less its row, and then its symbol. This is a
+/// tuple so that pages can be had as zeros, and those that are never used are never touched.
+type Page<S, W> = (W, S);
+
+/// The bits of the row in a plain address.
 const PLAIN_BITS: u32 = 24;
 
 impl<S: Pod, W: Word> Pages<S, W> {
     /// Makes room for `buckets` that are not empty, with `rows` in all, which must fit a `W`.
-    pub fn new(rows: usize, buckets: usize) -> Result<Self, Error> {
+    /// Addresses are plain if they can be, and there are fewer than `plain_rows`.
+    pub fn new(rows: usize, buckets: usize, plain_rows: usize) -> Result<Self, Exhausted> {
+        debug_assert!(rows <= W::LARGEST.widen() && plain_rows <= 1 << PLAIN_BITS);
         // Each bucket is padded by less than a page, and all the padding must fit the word. Within
         // that, larger pages are fewer, so more of their table stays in the cache.
         let shift = ((W::LARGEST.widen() - rows) / buckets).clamp(1, rows.max(1)).ilog2();
-        let plain = (size_of::<S>(), size_of::<W>()) == (1, 4)
-            && rows < if cfg!(test) { 4 } else { 1 << PLAIN_BITS };
+        let plain = (size_of::<S>(), size_of::<W>()) == (1, 4) && rows < plain_rows;
         let most = (rows >> shift) + if shift > 0 { buckets } else { 0 };
-        let len = if plain { 0 } else { most + 1 };
-        Ok(Self {
-            shift,
-            pages: bytemuck::try_zeroed_vec(len).map_err(|()| memory::exhausted::<(W, S)>(len))?,
-            used: 0,
-            rows: 0,
-            plain,
-        })
+        let pages = memory::zeros(if plain { 0 } else { most + 1 })?;
+        Ok(Self { shift, pages, used: 0, rows: 0, plain })
     }
 
     /// Lays out the next bucket, and returns the address of its first row.
@@ -64,12 +63,8 @@ impl<S: Pod, W: Word> Pages<S, W> {
         let page = (W::narrow(address - self.rows), symbol);
         self.pages[self.used..][..pages.max(1)].iter_mut().for_each(|slot| *slot = page);
         (self.used, self.rows) = (self.used + pages, self.rows + size);
+        debug_assert!(address + size <= W::LARGEST.widen().saturating_add(1));
         address
-    }
-
-    /// The rows in the buckets so far.
-    pub fn rows(&self) -> usize {
-        self.rows
     }
 
     /// The first address after the last page.
@@ -85,19 +80,19 @@ impl<S: Pod, W: Word> Pages<S, W> {
 #[derive(Clone, Copy)]
 pub(super) struct View<'a, S, W> {
     shift: u32,
-    pages: &'a [(W, S)],
+    pages: &'a [Page<S, W>],
     plain: bool,
 }
 
 impl<S: Pod, W: Word> View<'_, S, W> {
-    /// The row at an address, and that row's first symbol. `None` after the last page.
+    /// The step that a link to an address takes. `None` after the last page.
     #[inline(always)]
-    pub fn follow(self, address: W) -> Option<(u64, S)> {
+    pub fn follow(self, address: W) -> Option<Step<S>> {
         if size_of::<S>() == 1 && self.plain {
             let (byte, row) = (address.widen() >> PLAIN_BITS, address.widen() % (1 << PLAIN_BITS));
-            return Some((row as u64, bytemuck::cast(byte as u8)));
+            return Some(Step { landing: row as u64, read: bytemuck::cast(byte as u8) });
         }
         let &(padding, symbol) = self.pages.get(address.widen() >> self.shift)?;
-        Some(((address.widen() - padding.widen()) as u64, symbol))
+        Some(Step { landing: (address.widen() - padding.widen()) as u64, read: symbol })
     }
 }

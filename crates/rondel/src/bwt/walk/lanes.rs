@@ -11,32 +11,52 @@
 //! lane 2    . . . . . f f f      walk f has stopped, and there was no other to take
 //! ```
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
-use super::Stops;
-use crate::bwt::rows::{Front, Rows};
+use crate::bwt::rows::{Ending, Front, Landing, Place, Rows, Step, Stops};
 use crate::cpu;
 
-/// The steps in a round, for bytes. It is an odd number of cache lines, so that lanes use different
-/// cache sets. Wider symbols have fewer steps.
-const STRIP: usize = if cfg!(test) { 5 } else { 17 * 64 };
+/// A walk's number, and where it begins.
+#[derive(Clone, Copy)]
+pub struct Start {
+    pub walk: usize,
+    pub place: Place,
+}
 
 /// What one walk read in one round.
 pub struct Fragment {
     pub walk: usize,
-    /// Where that is in the round's symbols. It comes before the walk's earlier fragments.
+    /// Where that is in the strips. In the text, it comes before the walk's earlier fragments.
     pub symbols: Range<usize>,
     /// The place at which the walk stopped, if it has.
-    pub stop: Option<u64>,
+    pub stop: Option<Place>,
 }
 
-/// A walk's number, and the place where it begins.
-pub type Start = (usize, u64);
+#[derive(Clone, Copy)]
+pub struct Round<'a, S> {
+    strips: &'a [S],
+    pub fragments: &'a [Fragment],
+}
 
-/// Is shown a round's symbols and fragments.
-pub type Take<'a, S, E> = dyn FnMut(&[S], &[Fragment]) -> Result<(), E> + 'a;
+impl<S: Pod> Round<'_, S> {
+    /// How many symbols were read.
+    pub fn len(&self) -> usize {
+        self.fragments.iter().map(|fragment| fragment.symbols.len()).sum()
+    }
+
+    /// Writes the fragments end to end.
+    pub fn copy_to(&self, mut spool: &mut [S]) {
+        for Fragment { symbols, .. } in self.fragments {
+            let piece = spool.split_off_mut(..symbols.len()).expect("there is room for the round");
+            piece.copy_from_slice(&self.strips[symbols.clone()]);
+        }
+    }
+}
+
+/// Is shown each round, and may end the work.
+pub type Take<'a, S> = dyn FnMut(Round<S>) -> ControlFlow<()> + 'a;
 
 /// What a lane is writing: a walk, and where in the strips its fragment ends.
 #[derive(Clone, Copy)]
@@ -45,21 +65,18 @@ struct Open {
     end: usize,
 }
 
-/// The most steps in a round, counting lanes that have nothing to do.
-pub fn round<R: Rows>() -> u64 {
-    (R::LANES * STRIP) as u64
-}
-
-/// Does every walk, and shows each round to `take`, which may end the work with an error.
-pub fn walk<R: Rows, E>(
+/// Does every walk. A lane writes about `strip` bytes in a round.
+pub fn walk<R: Rows>(
     rows: &R,
     stops: &Stops,
+    strip: usize,
     starts: &mut dyn Iterator<Item = Start>,
-    take: &mut Take<R::Symbol, E>,
-) -> Result<(), E> {
+    take: &mut Take<R::Symbol>,
+) -> ControlFlow<()> {
     let first: Vec<Start> = starts.take(R::LANES).collect();
-    let strip = (STRIP / size_of::<R::Symbol>()).max(2).min(2 + (rows.places() / 8) as usize);
-    let strips = vec![R::Step::zeroed(); first.len() * strip];
+    // The last slot of a strip holds the step from the round before, so it needs at least two.
+    let strip = (strip / size_of::<R::Symbol>()).max(2).min(2 + (rows.places() / 8) as usize);
+    let strips = vec![R::Read::zeroed(); first.len() * strip];
     let (landings, open) = (vec![0; first.len()], vec![Open { walk: 0, end: 0 }; first.len()]);
     let mut lanes = Lanes { rows, stops, strip, strips, landings, open, fragments: Vec::new() };
     first.into_iter().enumerate().for_each(|(lane, start)| lanes.begin(lane, strip - 1, start));
@@ -81,7 +98,7 @@ pub fn walk<R: Rows, E>(
         }
         lanes.end_round(take)?;
     }
-    Ok(())
+    ControlFlow::Continue(())
 }
 
 struct Lanes<'a, R: Rows> {
@@ -89,20 +106,21 @@ struct Lanes<'a, R: Rows> {
     stops: &'a Stops,
     /// Lane `i` writes to `strips[i · strip..][..strip]`.
     strip: usize,
-    strips: Vec<R::Step>,
+    strips: Vec<R::Read>,
     /// For each busy lane: where its latest step landed, and what it is writing.
-    landings: Vec<u64>,
+    landings: Vec<Landing>,
     open: Vec<Open>,
     fragments: Vec<Fragment>,
 }
 
 impl<R: Rows> Lanes<'_, R> {
-    const WIDTH: usize = size_of::<R::Step>() / size_of::<R::Symbol>();
+    /// The symbols that a step reads.
+    const WIDTH: usize = size_of::<R::Read>() / size_of::<R::Symbol>();
 
     /// Takes a walk's first step. That is from a stop, so it must skip the test in `advance`.
-    fn begin(&mut self, lane: usize, at: usize, (walk, place): Start) {
+    fn begin(&mut self, lane: usize, at: usize, Start { walk, place }: Start) {
         let slot = lane * self.strip + at;
-        (self.landings[lane], self.strips[slot]) = self.rows.step(place);
+        Step { landing: self.landings[lane], read: self.strips[slot] } = self.rows.step(place);
         self.rows.prefetch(self.landings[lane]);
         self.open[lane] = Open { walk, end: slot + 1 };
     }
@@ -127,20 +145,22 @@ impl<R: Rows> Lanes<'_, R> {
     }
 
     #[inline(always)]
-    fn front(&mut self, lanes: Range<usize>, at: usize) -> Front<'_, R::Step> {
+    fn front(&mut self, lanes: Range<usize>, at: usize) -> Front<'_, R::Read> {
         let slots = &mut self.strips[lanes.start * self.strip + at..];
         Front { landings: &mut self.landings[lanes], slots, strip: self.strip }
     }
 
     /// Ends the fragment of a lane that has not taken step `at`. Returns its place unless that is a stop.
-    fn close(&mut self, lane: usize, at: usize) -> Option<u64> {
+    fn close(&mut self, lane: usize, at: usize) -> Option<Place> {
         let (place, Open { walk, end }) = (self.rows.settle(self.landings[lane]), self.open[lane]);
         let stop = Some(place).filter(|&place| self.stops.has(place));
         // The step onto a stop may have read filling, or a marker.
-        let is_marker = |stop| self.stops.marked && self.stops.cut_at(stop).is_none();
+        let is_marker =
+            |stop| self.stops.ending == Ending::Marker && self.stops.cut_at(stop).is_none();
         let unwanted =
             stop.map_or(0, |stop| self.rows.filling(stop) + usize::from(is_marker(stop)));
         let start = (lane * self.strip + at + 1) * Self::WIDTH + unwanted;
+        debug_assert!(start <= end * Self::WIDTH, "a fragment has the step onto its stop");
         self.fragments.push(Fragment { walk, symbols: start..end * Self::WIDTH, stop });
         stop.is_none().then_some(place)
     }
@@ -148,7 +168,8 @@ impl<R: Rows> Lanes<'_, R> {
     /// Keeps the busy lanes together when `lane` has nothing to do: the last gives up its walk to it.
     fn give_up_last(&mut self, lane: usize, at: usize) -> Option<Start> {
         for last in (lane + 1..self.landings.len()).rev() {
-            let start = self.close(last, at).map(|place| (self.open[last].walk, place));
+            let start =
+                self.close(last, at).map(|place| Start { walk: self.open[last].walk, place });
             self.landings.pop();
             if start.is_some() {
                 return start;
@@ -159,19 +180,19 @@ impl<R: Rows> Lanes<'_, R> {
     }
 
     /// Each lane keeps its latest step for the next round, which may show that part of it is unwanted.
-    fn end_round<E>(&mut self, take: &mut Take<R::Symbol, E>) -> Result<(), E> {
+    fn end_round(&mut self, take: &mut Take<R::Symbol>) -> ControlFlow<()> {
         let busy = &mut self.open[..self.landings.len()];
         for (lane, &mut Open { walk, end }) in busy.iter_mut().enumerate() {
             let symbols = (lane * self.strip + 1) * Self::WIDTH..end * Self::WIDTH;
             self.fragments.push(Fragment { walk, symbols, stop: None });
         }
-        take(bytemuck::cast_slice(&self.strips), &self.fragments)?;
+        take(Round { strips: bytemuck::cast_slice(&self.strips), fragments: &self.fragments })?;
         self.fragments.clear();
         for (lane, open) in busy.iter_mut().enumerate() {
             open.end = (lane + 1) * self.strip;
             self.strips[open.end - 1] = self.strips[lane * self.strip];
         }
-        Ok(())
+        ControlFlow::Continue(())
     }
 }
 
@@ -181,8 +202,8 @@ impl<R: Rows> Lanes<'_, R> {
 fn steps<R: Rows>(
     rows: &R,
     stops: &Stops,
-    front: Front<R::Step>,
-    is_stop: impl Fn(&Stops, u64) -> bool,
+    front: Front<R::Read>,
+    is_stop: impl Fn(&Stops, Place) -> bool,
 ) -> usize {
     cpu::with_bit_instructions(
         #[inline(always)]
@@ -195,7 +216,7 @@ fn steps<R: Rows>(
                 if is_stop(&stops, place) {
                     break;
                 }
-                (landings[lane], slots[slot]) = rows.step(place);
+                Step { landing: landings[lane], read: slots[slot] } = rows.step(place);
                 rows.prefetch(landings[lane.saturating_sub(R::LAG)]);
                 (lane, slot) = (lane + 1, slot + strip);
             }

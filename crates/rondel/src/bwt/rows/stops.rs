@@ -1,4 +1,4 @@
-//! The places where walks begin and end.
+//! The places where walks begin and end: *roots*, where strings end, and *cuts*.
 //!
 //! Multiplying by an odd number permutes the numbers below a power of two. The cuts are the places
 //! whose product is small, and that product is the cut's number. So telling a cut takes one
@@ -8,20 +8,29 @@
 //! Products have 32 bits, which vector instructions can make. Beyond that the pattern repeats, in
 //! *windows* of 2³² places, which are numbered so that the first root's is 0.
 
+use std::num::NonZeroUsize;
 use std::ops::Range;
 
-use crate::bwt::rows::Rows;
+use super::place::{Place, TAG};
 
-/// A bit that rows may set in the place of a stop, to say how it was reached. It is ignored here.
-pub const TAG: u64 = 1 << 63;
+/// A cut's number. Cut 0 would be the first root, and a root is never called a cut.
+pub type Cut = NonZeroUsize;
+
+/// What a walk reads as it steps onto a root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// A marker, which is no part of a string.
+    Marker,
+    /// The first symbol of a text that has no marker.
+    Symbol,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Stops {
-    /// The roots are the `root_span` places from `first_root` on. The first of them is cut 0.
-    pub first_root: u64,
+    /// The roots are the `root_span` places from `first_root` on.
+    pub first_root: Place,
     pub root_span: u64,
-    /// Whether a step onto a root reads a marker, which is no part of a string.
-    pub marked: bool,
+    pub ending: Ending,
     /// Products are shifted up by this, so that wrapping at 2³² takes their remainder.
     shift: u32,
     pub multiplier: u32,
@@ -33,18 +42,19 @@ pub struct Stops {
 
 impl Stops {
     /// Cuts about one in `stride`, or else none, of the places below `places`.
-    pub fn new(roots: Range<u64>, marked: bool, places: u64, stride: Option<u32>) -> Self {
+    pub fn new(roots: Range<Place>, ending: Ending, places: Place, stride: Option<u32>) -> Self {
         let shift = (places.max(2) - 1).leading_zeros().saturating_sub(32);
         let inverse = 0x9e37_79b9 >> shift | 1;
         // Newton's method. An odd number is its own inverse to 3 bits, and each round doubles them.
         let refine = |x: u32, _| x.wrapping_mul(2u32.wrapping_sub(x.wrapping_mul(inverse)));
         let multiplier = (0..4).fold(inverse, refine) << shift;
+        debug_assert_eq!(multiplier.wrapping_mul(inverse), 1 << shift);
         let limit = stride.map_or(0, |stride| (u32::MAX >> shift) / stride.max(2) + 1) << shift;
         let (first_root, root_span) = (roots.start, roots.end - roots.start);
         Self {
             first_root,
             root_span,
-            marked,
+            ending,
             shift,
             multiplier,
             inverse,
@@ -54,22 +64,22 @@ impl Stops {
     }
 
     #[inline(always)]
-    fn product(&self, place: u64) -> u32 {
+    fn product(&self, place: Place) -> u32 {
         (place.wrapping_sub(self.first_root) as u32).wrapping_mul(self.multiplier)
     }
 
     #[inline(always)]
-    pub fn is_cut(&self, place: u64) -> bool {
+    pub fn is_cut(&self, place: Place) -> bool {
         self.product(place) < self.limit
     }
 
     #[inline(always)]
-    fn is_root(&self, place: u64) -> bool {
+    pub fn is_root(&self, place: Place) -> bool {
         place.wrapping_sub(self.first_root) < self.root_span
     }
 
     #[inline(always)]
-    pub fn has(&self, place: u64) -> bool {
+    pub fn has(&self, place: Place) -> bool {
         self.is_cut(place) || self.is_root(place)
     }
 
@@ -78,11 +88,13 @@ impl Stops {
         self.root_span == 1 && self.limit > 0
     }
 
-    /// The number of the cut at a stop, or `None` at a root. It is above 0.
-    pub fn cut_at(&self, place: u64) -> Option<usize> {
-        let place = place & !TAG;
+    /// The cut at a stop, or `None` at a root.
+    pub fn cut_at(&self, stop: Place) -> Option<Cut> {
+        let place = stop & !TAG;
+        debug_assert!(self.has(place));
         let earlier = (place >> 32 ^ self.first_root >> 32) as usize * self.in_window();
-        (!self.is_root(place)).then(|| earlier + (self.product(place) >> self.shift) as usize)
+        let number = earlier + (self.product(place) >> self.shift) as usize;
+        Cut::new(number).filter(|_| !self.is_root(place))
     }
 
     fn in_window(&self) -> usize {
@@ -95,7 +107,7 @@ impl Stops {
     }
 
     /// The place of a cut, whether or not there is a row there.
-    pub fn place(&self, cut: usize) -> u64 {
+    pub fn place(&self, cut: usize) -> Place {
         let (window, cut) = if cut < self.in_window() {
             (0, cut)
         } else {
@@ -103,12 +115,6 @@ impl Stops {
         };
         let low = (cut as u32).wrapping_mul(self.inverse).wrapping_add(self.first_root as u32);
         (window as u64 ^ self.first_root >> 32) << 32 | u64::from(low & u32::MAX >> self.shift)
-    }
-
-    /// The place of a cut, if a walk begins there: it has a row, and that is no root.
-    pub fn start(&self, cut: usize, rows: &impl Rows) -> Option<u64> {
-        Some(self.place(cut))
-            .filter(|&place| place < rows.places() && rows.has(place) && !self.is_root(place))
     }
 }
 
@@ -122,11 +128,11 @@ mod tests {
         #[test]
         fn cuts_and_their_numbers_match(bits in 1..50u32, size: u64, root: u64, stride in 2..100_000u32, cut: usize) {
             let places = 1 + size % (1 << bits);
-            let stops = Stops::new(root % places..root % places + 1, true, places, Some(stride));
+            let stops = Stops::new(root % places..root % places + 1, Ending::Marker, places, Some(stride));
             let cut = cut % stops.cuts();
             prop_assert_eq!(stops.place(0), root % places);
             prop_assert!(stops.is_cut(stops.place(cut)));
-            prop_assert_eq!(stops.cut_at(stops.place(cut) | TAG), (cut > 0).then_some(cut));
+            prop_assert_eq!(stops.cut_at(stops.place(cut) | TAG), Cut::new(cut));
         }
     }
 }
