@@ -50,9 +50,9 @@ pub fn run() {
         "bisection in floating point",
         &bisected,
         &near,
-        None,
+        Some(1.0),
     );
-    versus("Build, and counts after 10¹⁸ turns", "the same after 10⁶", &near, &far, Some(0.5));
+    versus("Build, and counts after 10¹⁸ turns", "the same after 10⁶", &near, &far, None);
 
     let [fewer, more] = [100_000, 1_000_000].map(zipf);
     let seek = |weights| keep(Schedule::from_weights(weights).turn(10u64.pow(15)));

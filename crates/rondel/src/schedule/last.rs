@@ -93,7 +93,7 @@ impl Schedule {
     /// An event's time in ticks, rounded down to 64 binary places. Its whole part fits
     /// 64 bits too, because every tick holds a turn.
     fn ticks_at(&self, event: &Event) -> u128 {
-        let (top, bottom) = self.speed(event.pace);
+        let (top, bottom) = wide(self.speed(event.pace));
         let (whole, half) = event.times(bottom as u64);
         ((whole / top) << 64) + (((whole % top) << 64) + (u128::from(half) << 63)) / top
     }
@@ -149,7 +149,7 @@ impl<'a> Group<'a> {
 
     fn new(schedule: &Schedule, members: &'a [Event]) -> Self {
         // Long division, 64 places at a time.
-        let (top, bottom) = schedule.speed(members[0].pace);
+        let (top, bottom) = wide(schedule.speed(members[0].pace));
         let (high, rest) = ((top << 64) / bottom, (top << 64) % bottom);
         let speed = if top == bottom { u128::MAX } else { (high << 64) + (rest << 64) / bottom };
         let lead = ((2 - schedule.rule.halves()) << 63) + u128::from(Self::MARGIN);
@@ -182,6 +182,10 @@ impl<'a> Group<'a> {
         };
         position * self.members.len() as u64 + ahead as u64
     }
+}
+
+fn wide((top, bottom): (u64, u64)) -> (u128, u128) {
+    (top.into(), bottom.into())
 }
 
 #[cfg(test)]

@@ -25,6 +25,7 @@
 mod event;
 mod last;
 mod rule;
+mod tick;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -33,6 +34,7 @@ use std::str::FromStr;
 use crate::{Number, Turn, Weights, weights};
 use event::{Event, Unit};
 pub use rule::Rule;
+use tick::Tick;
 
 /// Why some numbers cannot serve as periods.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -120,8 +122,12 @@ impl Schedule {
 
     fn new(paces: &[u64], unit: Unit, rule: Rule, fastest: u64) -> Self {
         let mut schedule = Self { paces: paces.to_vec(), unit, rule, fastest, rate: 0 };
-        let speeds = paces.iter().map(|&pace| schedule.speed(pace));
-        schedule.rate = speeds.map(|(top, bottom)| (top << 64) / bottom).sum();
+        let rate = |(top, bottom): (u64, u64)| (u128::from(top) << 64) / u128::from(bottom);
+        schedule.rate = match unit {
+            Unit::Period => paces.iter().map(|&pace| rate(schedule.speed(pace))).sum(),
+            // These speeds have one denominator, and weights add up to less than 2⁶⁴.
+            Unit::Weight => rate(schedule.speed(paces.iter().sum())),
+        };
         schedule
     }
 
@@ -169,10 +175,10 @@ impl Schedule {
     }
 
     /// A source's turns per tick, as a fraction of at most 1 with 64-bit terms.
-    fn speed(&self, pace: u64) -> (u128, u128) {
+    fn speed(&self, pace: u64) -> (u64, u64) {
         match self.unit {
-            Unit::Period => (self.fastest.into(), pace.into()),
-            Unit::Weight => (pace.into(), self.fastest.into()),
+            Unit::Period => (self.fastest, pace),
+            Unit::Weight => (pace, self.fastest),
         }
     }
 
@@ -218,30 +224,23 @@ impl Schedule {
 
     /// Like `seek`, if the turn falls between the ticks `from` and `to`.
     fn select(&self, turn: u64, from: u128, to: u128) -> Option<(Vec<u64>, Event)> {
-        let mut counts = Vec::with_capacity(self.paces.len());
-        let mut between = Vec::new();
-        let mut left = turn;
+        let (mut counts, mut between) = (Vec::with_capacity(self.paces.len()), Vec::new());
+        let (mut left, start) = (turn, Tick::new(from));
         for (source, &pace) in self.paces.iter().enumerate() {
-            let count = u64::try_from(self.turns_before(from, pace)).ok()?;
+            let mut next = start.next_turn(self.speed(pace), self.rule);
+            let count = u64::try_from(next.position).ok()?;
             left = left.checked_sub(count)?;
             counts.push(count);
-            let positions = count.into()..self.turns_before(to, pace).min(1 << 64);
-            between.extend(positions.map(|position| self.event(source, position as u64)));
+            while next.is_within(to - from)
+                && let Ok(position) = next.position.try_into()
+            {
+                between.push(self.event(source, position));
+                next.advance();
+            }
         }
         let left = usize::try_from(left).ok().filter(|&left| left < between.len())?;
         let (earlier, &mut event, _) = between.select_nth_unstable(left);
         earlier.iter().for_each(|event| counts[event.source as usize] += 1);
         Some((counts, event))
-    }
-
-    /// `⌈tick · speed − δ⌉`, at least 0. The product fits, as `tick ≤ 2⁶⁴ + 1`.
-    fn turns_before(&self, tick: u128, pace: u64) -> u128 {
-        let (top, bottom) = self.speed(pace);
-        let (whole, rest) = (tick * top / bottom, tick * top % bottom);
-        match self.rule {
-            Rule::Adams => whole + u128::from(rest > 0),
-            Rule::SainteLague => whole + u128::from(2 * rest > bottom),
-            Rule::DHondt => (whole + u128::from(rest > 0)).saturating_sub(1),
-        }
     }
 }
