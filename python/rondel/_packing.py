@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from rondel import _native
 from rondel._integers import integer, position
 
+__all__ = ["Packing"]
+
 Method = Literal["best-fit", "concatenate"]
 Long = Literal["split", "truncate", "drop"]
 

@@ -127,13 +127,7 @@ def decode_strings(
         )
     end = _character(marker, isinstance(column, bytes))
     order = _native.Alphabet(end, _text(alphabet), dna, by_code_point)
-    try:
-        text = order.decode(_text(column), None, threads)
-    except ValueError as error:
-        if "no text" in str(error) and not (alphabet or dna or by_code_point):
-            hint = "if it was sorted another way, pass dna, by_code_point or alphabet"
-            raise ValueError(f"{error}; {hint}") from None
-        raise
+    text = order.decode(_text(column), None, threads)
     strings = [string + end * keep_marker for string in text.split(end)[:-1]]
     return strings if isinstance(column, str) else [one.encode("latin-1") for one in strings]
 

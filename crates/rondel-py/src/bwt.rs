@@ -162,13 +162,17 @@ fn unreadable(error: file::Error) -> PyErr {
 
 /// A marker and an order of characters: those listed, or DNA's, or by code point.
 #[pyclass(frozen, module = "rondel._native")]
-pub struct Alphabet(bwt::Alphabet);
+pub struct Alphabet {
+    order: bwt::Alphabet,
+    /// Whether the caller named no order, and so may not know that there are others.
+    is_default: bool,
+}
 
 #[pymethods]
 impl Alphabet {
     #[new]
     fn new(marker: char, listed: Option<&str>, dna: bool, by_code_point: bool) -> PyResult<Self> {
-        Ok(Self(match (listed, dna, by_code_point) {
+        let order = match (listed, dna, by_code_point) {
             (_, false, false) => bwt::Alphabet::new(marker, listed).map_err(raised)?,
             (None, true, false) => bwt::Alphabet::dna(marker),
             (None, false, true) => bwt::Alphabet::by_code_point(marker),
@@ -177,18 +181,19 @@ impl Alphabet {
                     "several orders are given; expected one of alphabet, dna and by_code_point",
                 ));
             }
-        }))
+        };
+        Ok(Self { order, is_default: listed.is_none() && !dna && !by_code_point })
     }
 
     fn encode<'py>(&self, strings: &Any<'py>) -> PyResult<Text<'py>> {
         let py = strings.py();
         let strings =
             memory::collect(strings.try_iter()?.map(|item| item?.extract::<PyBackedStr>()), 0)?;
-        text(py, py.detach(|| self.0.encode(&strings)))
+        text(py, py.detach(|| self.order.encode(&strings)))
     }
 
     fn encode_cyclic<'py>(&self, py: Python<'py>, string: &str) -> PyResult<(Text<'py>, usize)> {
-        let (column, index) = py.detach(|| self.0.encode_cyclic(string)).map_err(raised)?;
+        let (column, index) = py.detach(|| self.order.encode_cyclic(string)).map_err(raised)?;
         Ok((text(py, Ok(column))?, index))
     }
 
@@ -203,10 +208,16 @@ impl Alphabet {
         let (mut decoder, index) =
             (decoder(threads)?, index.map(|index| size("index", index)).transpose()?);
         let decode = move || match index {
-            Some(index) => self.0.decode_cyclic(column, index, &mut decoder),
-            None => self.0.decode(column, &mut decoder),
+            Some(index) => self.order.decode_cyclic(column, index, &mut decoder),
+            None => self.order.decode(column, &mut decoder),
         };
-        text(py, py.detach(decode))
+        match py.detach(decode) {
+            Err(error @ Error::ShortCycle { .. }) if self.is_default && index.is_none() => {
+                let hint = "if it was sorted another way, pass dna, by_code_point or alphabet";
+                Err(invalid(format!("{error}; {hint}")))
+            }
+            decoded => text(py, decoded),
+        }
     }
 }
 

@@ -96,25 +96,24 @@ pub fn decode(
     let differs = |other: &Option<String>| {
         other.as_ref().is_some_and(|other| decoded.is_err() || *other != text)
     };
-    let hint =
-        others.iter().find(|(_, other)| !tried || differs(other)).map(|(flag, _)| match tried {
-            true => format!("with {flag} the column is that of another text"),
+    let flag = others.iter().find(|(_, other)| !tried || differs(other)).map(|&(flag, _)| flag);
+    let hint = |text: &str| {
+        flag.map(|flag| match tried {
+            true => format!("with {flag} the column is that of {text}"),
             false => format!("pass {flag} if the column was sorted that way"),
-        });
-    match (decoded, hint) {
-        (Ok(()), hint) => {
-            notes.extend(
-                hint.map(|hint| format!("sorted the marker first, then by code point; {hint}")),
-            );
+        })
+    };
+    match (decoded, hint("a text")) {
+        (Ok(()), _) => {
+            let note = |hint| format!("sorted the marker first, then by code point; {hint}");
+            notes.extend(hint("another text").map(note));
             Ok(text)
         }
         (Err(bwt::Error::NoMarker), _) => bail!(
             "the column has no {:?}; expected one for each string, or another --marker, or --cyclic",
             order.marker
         ),
-        (Err(error @ bwt::Error::ShortCycle { .. }), Some(hint)) => {
-            bail!("{error}; {}", hint.replace("another", "a"))
-        }
+        (Err(error @ bwt::Error::ShortCycle { .. }), Some(hint)) => bail!("{error}; {hint}"),
         (Err(error), _) => Err(placed(error, |_, offset| {
             let line = starts.partition_point(|&start| start <= offset);
             format!("line {line}, column {}", offset - starts[line - 1] + 1)

@@ -1,5 +1,5 @@
 //! The bytes of an index: read into memory, or mapped.
-#![expect(unsafe_code, reason = "a mapped index may be larger than memory")]
+#![cfg_attr(unix, expect(unsafe_code, reason = "a mapped index may be larger than memory"))]
 
 use std::io::{self, Read};
 use std::ops::{Deref, Range};

@@ -2,7 +2,6 @@
 //!
 //! Packed rows and runs compute a link where the others only load one, so instructions are their
 //! limit. Each step of their kernels has the name of the step of its portable twin.
-#![expect(unsafe_code, reason = "see `docs/benchmarks.md` for the gain")]
 
 use std::arch::x86_64::*;
 
@@ -55,24 +54,17 @@ pub fn are_stops(places: Four, stops: &Stops) -> Signs {
     let product = _mm256_mul_epu32(from_root, all(stops.multiplier.into()));
     let product = _mm256_and_si256(product, all(u32::MAX.into()));
     let is_cut = _mm256_sub_epi64(product, all(stops.limit.into()));
-    _mm256_or_si256(is_cut, are_below(from_root, stops.root_span))
+    // A root is neither below the first nor as far past it as the span.
+    let is_root = _mm256_andnot_si256(from_root, _mm256_sub_epi64(from_root, all(stops.root_span)));
+    _mm256_or_si256(is_cut, is_root)
 }
 
-/// Whether each number is from 0 up to, but not including, `bound`.
-#[target_feature(enable = "avx2")]
-#[inline]
-fn are_below(numbers: Four, bound: u64) -> Signs {
-    _mm256_andnot_si256(numbers, _mm256_sub_epi64(numbers, all(bound)))
-}
-
-/// The words at four indices. An index that is out of range gives 0.
+/// The words at four indices. The processor's own gather is several times slower on many of Intel's.
 #[target_feature(enable = "avx2")]
 #[inline]
 pub fn gather(words: &[u64], indices: Four) -> Four {
-    let inside = are_below(indices, words.len() as u64);
-    // SAFETY: only lanes whose sign bit is set in `inside` are loaded, and those have an index that
-    // is neither negative nor as large as the length.
-    unsafe { _mm256_mask_i64gather_epi64::<8>(all(0), words.as_ptr().cast(), indices, inside) }
+    let [a, b, c, d]: [u64; 4] = cast(indices);
+    cast([words[a as usize], words[b as usize], words[c as usize], words[d as usize]])
 }
 
 /// Looks up the ones in each half of each byte, and adds them up.
