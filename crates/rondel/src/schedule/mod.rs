@@ -201,12 +201,12 @@ impl Schedule {
 
     /// The counts before `turn`, and that turn itself.
     fn seek(&self, turn: u64) -> (Vec<u64>, Event) {
-        // Each count strays from its trend by at most ½, and these errors mostly cancel.
-        // If they do not, a slack of 2k covers them and the error in `rate` as well.
+        // Each count strays from its trend by at most ½. These errors mostly cancel, and √k is over
+        // three standard deviations of their sum. At worst, a slack of 2k covers them and `rate`'s too.
         let sources = self.paces.iter().filter(|&&pace| pace > 0).count() as u128;
         let trend =
             (u128::from(turn) + sources * self.rule.halves() / 2).saturating_sub(sources / 2);
-        let mut slack = 2 * sources.isqrt();
+        let mut slack = sources.isqrt() + 1;
         loop {
             let from = self.ticks_for(trend.saturating_sub(slack));
             if let Some(found) = self.select(turn, from, self.ticks_for(trend + slack) + 1) {
@@ -224,14 +224,13 @@ impl Schedule {
 
     /// Like `seek`, if the turn falls between the ticks `from` and `to`.
     fn select(&self, turn: u64, from: u128, to: u128) -> Option<(Vec<u64>, Event)> {
-        let (mut counts, mut between) = (Vec::with_capacity(self.paces.len()), Vec::new());
-        let (mut left, start) = (turn, Tick::new(from));
-        for (source, &pace) in self.paces.iter().enumerate() {
+        let (mut counts, mut between) = (vec![0; self.paces.len()], Vec::new());
+        let (mut left, start, ticks) = (turn, Tick::new(from), (to - from) as u64);
+        for (source, (&pace, count)) in self.paces.iter().zip(&mut counts).enumerate() {
             let mut next = start.next_turn(self.speed(pace), self.rule);
-            let count = u64::try_from(next.position).ok()?;
-            left = left.checked_sub(count)?;
-            counts.push(count);
-            while next.is_within(to - from)
+            *count = u64::try_from(next.position).ok()?;
+            left = left.checked_sub(*count)?;
+            while next.is_within(ticks)
                 && let Ok(position) = next.position.try_into()
             {
                 between.push(self.event(source, position));

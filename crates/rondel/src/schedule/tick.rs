@@ -21,7 +21,7 @@ pub(super) struct Tick {
 pub(super) struct Due {
     pub position: u128,
     wait: i128,
-    tick: i128,
+    top: u64,
     period: i128,
 }
 
@@ -43,8 +43,7 @@ impl Tick {
         };
         let due = (2 * position + halves).wrapping_mul(bottom.into());
         let wait = due.wrapping_sub(passed << 1) as i128;
-        let mut next =
-            Due { position, wait, tick: 2 * i128::from(top), period: 2 * i128::from(bottom) };
+        let mut next = Due { position, wait, top, period: 2 * i128::from(bottom) };
         while next.wait < 0 {
             next.advance();
         }
@@ -58,8 +57,8 @@ impl Tick {
 impl Due {
     /// Whether it comes less than so many ticks after the tick. There must be fewer than 2⁶².
     #[inline]
-    pub fn is_within(&self, ticks: u128) -> bool {
-        self.wait < ticks as i128 * self.tick
+    pub fn is_within(&self, ticks: u64) -> bool {
+        self.wait < i128::from(2 * ticks) * i128::from(self.top)
     }
 
     /// Moves on to the source's next turn.
