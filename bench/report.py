@@ -21,27 +21,18 @@ Results = dict[str, list[Row]]
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "bench/results.json"
 
-# The README's rows: their words, a table, and how the work and the baseline of its rows begin.
+# The README's rows: their words, their rival, a table, and how the work of a row in it begins.
 HEADLINES = [
-    ("Invert 40 to 60 MB of text or DNA", "libsais", "bwt", ["Bytes, geo"], "`libsais_unbwt`"),
-    ("The same", "libsais with stored checkpoints", "bwt", ["Bytes, geo"], "`libsais_unbwt_aux"),
-    (
-        "Read out an index: genomes, reads, a pangenome",
-        "`ropebwt3 get`",
-        "indexes",
-        ["genomes", "reads", "pangenome"],
-        "`rope",
-    ),
-    ("List a blend of 10 or 1,000 sources", "Megatron-Core", "python", ["`mix.take`"], ""),
-    (
-        "Fetch any one sample of it",
-        "Grain",
-        "python",
-        ["`MixedDataset[i]`, 10 Zipf", "`MixedDataset[i]`, 1,000 Zipf"],
-        "",
-    ),
-    ("Load shuffled Arrow data sets", "`interleave_datasets`", "python", ["`DataLoader`"], ""),
-    ("Conductors, spiders, cipher", "the usual C++ solutions", "tasks", [""], ""),
+    ("List a blend of 1,000 sources", "Megatron-Core", "python", "`mix.take`, 1,000"),
+    ("Fetch any one sample of a blend of 10", "Grain", "python", "`MixedDataset[i]`, 10 Zipf"),
+    ("Pack 10⁷ documents, best fit", "`seqpacker`", "pack", "Pack 10⁷ log-normal"),
+    ("Read shuffled rows of tokens", "Megatron-Core's `GPTDataset`", "pack", "A shuffled row"),
+    ("Invert 40 MB of English, as a process", "libsais", "bwt-process", "english"),
+    ("Invert 60 MB of DNA, as a process", "libsais", "bwt-process", "genomes"),
+    ("Read out an index of genomes, as a process", "`ropebwt3 get`", "indexes", "genomes"),
+    ("Solve conductors, as a process", "the usual C++", "tasks", "conductors"),
+    ("Solve spiders, as a process", "the usual C++", "tasks", "spiders"),
+    ("Solve cipher, as a process", "the usual C++", "tasks", "cipher"),
 ]
 
 
@@ -61,7 +52,7 @@ def cell(title: str, value: Any) -> str:
     if title.endswith("memory"):
         return f"{figure(value / 1e6)} MB"
     number = f"{value:,}" if isinstance(value, int) else figure(value)
-    return number + "×" * (title in ("Ratio", "Target", "Multiple"))
+    return number + "×" * title.endswith(("Ratio", "ratio", "Target", "Multiple"))
 
 
 def table(rows: list[Row]) -> str:
@@ -75,10 +66,9 @@ def table(rows: list[Row]) -> str:
 
 def headlines(results: Results) -> list[Row]:
     rows = []
-    for work, rival, name, works, baseline in HEADLINES:
-        chosen = (row for row in results[name] if row["Work"].startswith(tuple(works)))
-        ratios = [row["Ratio"] for row in chosen if row["Baseline"].startswith(baseline)]
-        shown = ", ".join(f"{ratio:.{int(ratio < 9.95)}f}" for ratio in ratios)
+    for work, rival, name, start in HEADLINES:
+        (ratio,) = (row["Ratio"] for row in results[name] if row["Work"].startswith(start))
+        shown = f"{ratio:.{int(ratio < 9.95)}f}"
         rows.append({"Work": work, "Against": rival, "Times as fast": shown})
     return rows
 

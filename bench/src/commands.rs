@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::bwt::per_symbol;
 use crate::corpora::{Corpora, sized};
+use crate::measure::{median, race};
 use crate::process::Process;
 use crate::results::{comparison, row, table, versus};
 
@@ -15,7 +16,7 @@ pub fn run(target: &Path, corpora: &Corpora) {
     let file = path.to_str().unwrap();
     let longest =
         corpora.longest.iter().map(|path| ("source".into(), std::fs::read(path).unwrap()));
-    let mut against_other = Vec::new();
+    let (mut against_other, mut cores) = (Vec::new(), Vec::new());
     for (name, text) in corpora.all().chain(longest) {
         let (column, index) = bwt::encode(&text).unwrap();
         std::fs::write(file, column).unwrap();
@@ -29,14 +30,20 @@ pub fn run(target: &Path, corpora: &Corpora) {
         let (one, two) = (decode(&rondel, "1"), decode(&rondel, "2"));
         let libsais = Process::new(target.join("bench/release/unbwt"), &[file, &index, "1"]);
         assert!([&one, &two, &libsais].iter().all(|process| process.output() == text));
-        let [ours, on_two, theirs] = per_symbol(
-            text.len(),
-            3,
-            [&mut || one.run(), &mut || two.run(), &mut || libsais.run()],
-        );
+        let [ours, theirs] = per_symbol(text.len(), 3, [&mut || one.run(), &mut || libsais.run()]);
+        let rounds = if text.len() < 100_000_000 { 11 } else { 3 };
+        let mut shares = Vec::new();
+        let [on_one, on_two] =
+            race(rounds, [&mut || one.run(), &mut || shares.push(two.serial_share())]);
+        let serial = median(shares);
+        cores.push(json!({
+            "Work": work,
+            "Two threads' ratio": on_two.ratio(&on_one),
+            "Serial share, %": 100.0 * serial,
+            "Predicted 16 threads' ratio": 1.0 / (serial + (1.0 - serial) / 16.0),
+        }));
         let bytes = |process: &Process| process.peak() / text.len() as f64;
         let more = json!({
-            "Two threads' time": on_two.median(),
             "Its bytes a symbol": bytes(&libsais),
             "Rondel's bytes a symbol": bytes(&one),
         });
@@ -45,13 +52,17 @@ pub fn run(target: &Path, corpora: &Corpora) {
         if let Some(other) = std::env::var_os("OTHER_RONDEL") {
             let other = decode(other.as_ref(), "1");
             assert!(other.output() == text);
-            against_other
-                .push((work, per_symbol(text.len(), 7, [&mut || other.run(), &mut || one.run()])));
+            against_other.push((
+                work,
+                race(rounds, [&mut || other.run(), &mut || one.run()]).map(|it| it.per(text.len())),
+            ));
         }
         if name == "genomes" {
             readable(&rondel, file, text);
         }
     }
+    table("cores");
+    cores.into_iter().for_each(|cells| row([cells]));
     table("other build");
     for (work, [theirs, ours]) in against_other {
         versus(&work, "`OTHER_RONDEL`", &theirs, &ours, None);

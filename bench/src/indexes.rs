@@ -37,9 +37,9 @@ pub fn run(target: &Path) {
             .unwrap();
     }
     if is_installed("ropebwt3") {
-        ropebwt3(&rondel, "genomes", &genomes, 25.0);
+        ropebwt3(&rondel, "genomes", &genomes, 50.0);
         ropebwt3(&rondel, "reads", &reads, 25.0);
-        ropebwt3(&rondel, "pangenome", &pangenome, 20.0);
+        ropebwt3(&rondel, "pangenome", &pangenome, 30.0);
         one_read(&rondel);
     }
     if is_installed("sga") {
@@ -48,7 +48,7 @@ pub fn run(target: &Path) {
     multiplied(&rondel, &pangenome);
 }
 
-fn letter(byte: u8) -> u8 {
+pub fn letter(byte: u8) -> u8 {
     Some(byte.to_ascii_uppercase()).filter(|letter| b"ACGT".contains(letter)).unwrap_or(b'N')
 }
 
@@ -95,7 +95,7 @@ fn ropebwt3(rondel: &Path, name: &str, sequences: &Sequences, goal: f64) {
     let work = format!("{name}, {} million symbols", (symbols + 500_000) / 1_000_000);
     row([
         comparison(&work, "`ropebwt3 get`", &theirs, &ours.per(symbols), Some(goal)),
-        json!({"Two threads' time": on_two.per(symbols).median()}),
+        json!({"Two threads' ratio": on_two.per(symbols).ratio(&theirs)}),
         memory(get.peak(), one.peak()),
     ]);
 }

@@ -11,7 +11,9 @@ mod mix;
 mod plan;
 mod process;
 mod queue;
+mod regions;
 mod results;
+mod rows;
 mod schedule;
 mod tasks;
 
@@ -22,9 +24,11 @@ use corpora::Corpora;
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let (group, rest) = arguments.split_first().expect("a group; use bench/run");
-    // This serves the other groups, from a process of its own.
-    if group == "peak" {
-        return process::print_peak(rest);
+    // These serve the other groups, from a process of their own.
+    match group.as_str() {
+        "peak" => return process::print_peak(rest),
+        "decode" | "get" => return rows::serve(group, rest),
+        _ => {}
     }
     let target = Path::new(&rest[0]);
     let corpora = Corpora::new(target, &rest[1..]);
@@ -40,6 +44,8 @@ fn main() {
         "bwt-small" => bwt::small(&corpora),
         "bwt-more" => bwt::more(&corpora),
         "bwt-process" => commands::run(target, &corpora),
+        "bwt-rows" => rows::run(target),
+        "regions" => regions::run(target),
         "indexes" => indexes::run(target),
         _ => panic!("there is no group {group:?}"),
     }

@@ -7,7 +7,7 @@ use std::time::Instant;
 #[derive(Clone)]
 pub struct Times(Vec<f64>);
 
-fn median(mut values: Vec<f64>) -> f64 {
+pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
@@ -31,13 +31,17 @@ impl Times {
     }
 }
 
-pub fn race<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut(); N]) -> [Times; N] {
+pub fn race<const N: usize>(rounds: usize, contenders: [&mut dyn FnMut(); N]) -> [Times; N] {
     let mut times = [(); N].map(|()| Times(Vec::new()));
+    // Each leaves the caches and the free pages in some state, so the order must favour none.
+    let (mut order, mut rng): ([usize; N], _) =
+        (std::array::from_fn(|at| at), fastrand::Rng::with_seed(1));
     for _ in 0..rounds {
-        for (contender, times) in contenders.iter_mut().zip(&mut times) {
+        rng.shuffle(&mut order);
+        for at in order {
             let start = Instant::now();
-            contender();
-            times.0.push(start.elapsed().as_secs_f64());
+            contenders[at]();
+            times[at].0.push(start.elapsed().as_secs_f64());
         }
     }
     times

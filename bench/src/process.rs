@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 pub struct Process {
     words: Vec<String>,
@@ -39,6 +40,16 @@ impl Process {
         assert!(status.success(), "{} failed", self.words[0]);
     }
 
+    /// The part of its work that a process with two threads does on one alone. With that part `s`
+    /// of the processor's time `t`, the clock shows `s·t + (1 − s)·t / 2`.
+    pub fn serial_share(&self) -> f64 {
+        let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+        let used = || seconds(children().ru_utime) + seconds(children().ru_stime);
+        let (before, start) = (used(), Instant::now());
+        self.run();
+        2.0 * start.elapsed().as_secs_f64() / (used() - before) - 1.0
+    }
+
     /// Peak resident bytes. A child's figure starts at its parent's, so a small parent asks.
     pub fn peak(&self) -> f64 {
         let helper = [std::env::current_exe().unwrap().display().to_string(), "peak".into()];
@@ -60,11 +71,15 @@ pub fn print_peak(words: &[String]) {
     assert!(
         Command::new(&words[0]).args(&words[1..]).stdout(Stdio::null()).status().unwrap().success()
     );
+    print!("{}", children().ru_maxrss * 1024);
+}
+
+/// What the children that have ended so far have used.
+fn children() -> libc::rusage {
     // SAFETY: `rusage` is plain integers, and the call only fills it.
-    let usage = unsafe {
+    unsafe {
         let mut usage = std::mem::zeroed();
         libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
         usage
-    };
-    print!("{}", usage.ru_maxrss * 1024);
+    }
 }

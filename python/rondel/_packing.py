@@ -10,8 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from rondel import _native
 from rondel._integers import integer, position
 
-__all__ = ["Packing"]
-
 Method = Literal["best-fit", "concatenate"]
 Long = Literal["split", "truncate", "drop"]
 

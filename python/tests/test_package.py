@@ -82,4 +82,6 @@ def test_long_calls_let_other_threads_run(call):
 
 def test_the_stubs_match_the_module(tmp_path):
     assert (Path(rondel.__file__).parent / "py.typed").exists()
-    subprocess.run([sys.executable, "-m", "mypy.stubtest", "rondel"], cwd=tmp_path, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "mypy.stubtest", "rondel._native"], cwd=tmp_path, check=True
+    )

@@ -25,7 +25,9 @@ def test_a_region_is_a_slice_of_its_sequence(path, samples):
     index = pickle.loads(pickle.dumps(Index(path, samples=samples)))
     for number, (name, bases) in enumerate(READS.items()):
         assert index.fetch(name) == bases
-        assert index.fetch(name, reverse=True) == index.fetch(2 * number + 1) == index[2 * number + 1]
+        assert (
+            index.fetch(name, reverse=True) == index.fetch(2 * number + 1) == index[2 * number + 1]
+        )
         for start, stop in [(0, 0), (0, 1), (3, 12), (5, 9999)]:
             if start < len(bases):
                 assert index.fetch(name, start, stop) == bases[start:stop]
@@ -53,6 +55,11 @@ def test_a_file_that_is_cut_short_while_open_is_an_error(path):
     index = Index(path)
     strings = iter(index)
     os.truncate(path, 0)
-    for call in (lambda: index[0], lambda: index[:2], lambda: index.fetch(0), lambda: next(strings)):
+    for call in (
+        lambda: index[0],
+        lambda: index[:2],
+        lambda: index.fetch(0),
+        lambda: next(strings),
+    ):
         with pytest.raises(ValueError, match="but now has 0"):
             call()

@@ -69,6 +69,8 @@ pub struct Regions {
     ready: VecDeque<Part>,
     text: Vec<u8>,
     next_base: usize,
+    /// The bases so far. After many, one check of a whole `.fmd` is cheaper than one at each step.
+    walked: u64,
     failed: Option<Error>,
 }
 
@@ -92,9 +94,9 @@ impl Regions {
         let marks = marks::find(context, &context.reader(way)?, wanted, samples)?;
 
         let (regions, (waiting, ready, text)) = (regions.to_vec().into(), Default::default());
-        let (context, failed) = (context.clone(), None);
+        let (context, next_base, walked, failed) = (context.clone(), 0, 0, None);
         let mut all =
-            Self { context, way, marks, regions, waiting, ready, text, next_base: 0, failed };
+            Self { context, way, marks, regions, waiting, ready, text, next_base, walked, failed };
         for region in 0..all.regions.len() {
             let len = all.length_of(all.regions[region].string).expect("each string has marks");
             let Range { start, end } = &mut all.regions[region].bases;
@@ -142,7 +144,8 @@ impl Regions {
         let mut room = |len| text.split_off_mut(..len).expect("the parts were counted");
         let mut legs: Vec<_> =
             parts.iter().map(|it| it.gap.leg(it.kept.start, room(it.len()))).collect();
-        marks::walk(&self.context, &self.context.reader(self.way)?, &mut legs, 0)?;
+        self.walked += len as u64;
+        marks::walk(&self.context, &self.context.reader(self.way)?, &mut legs, self.walked)?;
         for (part, leg) in parts.iter().zip(&mut legs) {
             part.gap.check(leg)?;
             if part.reverse {
