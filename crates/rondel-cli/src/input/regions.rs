@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::ops::Range;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::quote;
 use super::text::{Encodings, Text};
@@ -82,6 +82,9 @@ pub fn read(bytes: impl Read + Send, file: &str) -> Result<Vec<Typed>> {
                 regions.push(Typed { text, place, exact: Some((name.len(), start..end)) });
             }
             (["track" | "browser", _, ..], None) => {}
+            _ if line.contains('\t') => {
+                bail!("line {number}: {} is not BED: a name and two whole numbers", quote(line))
+            }
             _ => regions.push(Typed::new(line, place)),
         }
     }

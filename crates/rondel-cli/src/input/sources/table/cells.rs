@@ -75,6 +75,7 @@ pub fn rows(text: &str, separator: Separator, last_row: Option<u32>) -> impl Ite
     };
     let text =
         &text[declared(text).and_then(|_| text.find('\n').or(Some(text.len()))).unwrap_or(0)..];
+    let is_markdown = separator == Separator::Byte(b'|') && is_markdown(text);
     let mut builder = csv::ReaderBuilder::new();
     builder.has_headers(false).flexible(true).delimiter(delimiter);
     let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), csv::StringRecord::new());
@@ -91,7 +92,8 @@ pub fn rows(text: &str, separator: Separator, last_row: Option<u32>) -> impl Ite
             let first = line + breaks(&read[..read.len() - raw.len()]);
             (start, line) = (start + read.len(), first + breaks(raw));
 
-            let mut row = Row::new(first, split(&record, raw, separator));
+            let cells = split(&record, raw, separator);
+            let mut row = Row::new(first, if is_markdown { unframed(cells, raw) } else { cells });
             let runs_on =
                 record.iter().next_back().is_some_and(|cell| cell.trim_end().contains('\n'));
             row.unclosed = start == text.len() && runs_on && raw.matches('"').count() % 2 == 1;
@@ -110,6 +112,21 @@ pub fn rows(text: &str, separator: Separator, last_row: Option<u32>) -> impl Ite
     rows.take_while(move |row| last_row.is_none_or(|last| row.line <= last))
 }
 
+/// Whether a bar at the edge of a row is a frame, or else the end of an empty cell. That is settled
+/// for the whole table, since one row that was read the other way would have its cells shifted.
+fn is_markdown(text: &str) -> bool {
+    let barred = || text.lines().map(str::trim).filter(|line| line.contains('|')).take(SAMPLE);
+    let is_rule = |line: &str| line.contains('-') && line.chars().all(|c| "|-: ".contains(c));
+    let framed = barred().filter(|line| line.starts_with('|') && line.ends_with('|'));
+    barred().any(is_rule) || 2 * framed.count() >= barred().count()
+}
+
+/// A row of Markdown may have a bar at either end, at both or at neither.
+fn unframed(mut cells: Vec<String>, raw: &str) -> Vec<String> {
+    cells.pop_if(|cell| cell.is_empty() && raw.trim_end().ends_with('|'));
+    cells.into_iter().skip(raw.trim_start().starts_with('|').into()).collect()
+}
+
 /// The cells of a record, whose text is `raw`.
 fn split(record: &csv::StringRecord, raw: &str, separator: Separator) -> Vec<String> {
     let tidy = |cell: &str| {
@@ -122,9 +139,7 @@ fn split(record: &csv::StringRecord, raw: &str, separator: Separator) -> Vec<Str
     let (cells, raw) = (record.iter().map(tidy), raw.trim());
     match separator {
         Separator::Byte(b'|') => {
-            // Markdown may have a bar at each end of a row, and emphasis around a cell.
-            let framed = raw.starts_with('|') && raw.ends_with('|');
-            let cells = cells.take(record.len() - usize::from(framed)).skip(framed.into());
+            // Markdown may have emphasis around a cell.
             let plain = |cell: String| {
                 let inner = |mark| cell.strip_prefix(mark)?.strip_suffix(mark).map(String::from);
                 inner("**").or(inner("`")).filter(|inner| !inner.is_empty()).unwrap_or(cell)
