@@ -7,7 +7,6 @@ use proptest::prelude::*;
 
 use super::form::Ends;
 use super::rows::Kind;
-use super::rows::packed::CHAPTER;
 use super::table::{self, Built};
 use super::tuning::Tuning;
 use super::{Decoder, Form, Symbol};
@@ -131,6 +130,8 @@ fn a_column_may_use_every_byte() {
 #[test]
 #[cfg(feature = "encode")]
 fn texts_of_several_chapters() {
+    use super::rows::packed::CHAPTER;
+
     let noise = (1..).map(|at: u32| at.wrapping_mul(0x9e37_79b9).rotate_left(at % 13) >> 9);
     let dna = noise.map(|it| if it % 50 == 0 { it as u8 % 20 } else { b"ACGT"[it as usize % 4] });
     let dna: Vec<u8> = dna.take(2 * CHAPTER + 100).collect();
