@@ -1,6 +1,8 @@
 """Packed rows against the tools that write token files, and the models that train on them."""
 
+import os
 import pickle
+import time
 from unittest import mock
 
 import numpy as np
@@ -9,7 +11,7 @@ import pytest
 import torch
 import train_packed
 from datasets import Dataset, concatenate_datasets
-from transformers import PreTrainedTokenizerFast, default_data_collator
+from transformers import PreTrainedTokenizerFast, Trainer, default_data_collator
 
 import rondel
 import rondel.torch
@@ -120,7 +122,13 @@ def train_until(last_step, *words):
         seen.extend(batch["input_ids"].tolist())
         return step(trainer, model, batch, *more)
 
-    with mock.patch.object(train_packed.PlanTrainer, "training_step", logged):
+    def late_on_rank_0(trainer, *arguments, **options):
+        """Only rank 0's Trainer makes the run's folder, and the others must not count on that."""
+        time.sleep(1 if os.environ["RANK"] == "0" else 0)
+        Trainer.__init__(trainer, *arguments, **options)
+
+    patches = {"training_step": logged, "__init__": late_on_rank_0}
+    with mock.patch.multiple(train_packed.PlanTrainer, **patches):
         try:
             train_packed.main(*words)
         except InterruptedError:

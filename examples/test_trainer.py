@@ -97,6 +97,13 @@ def test_a_short_last_step_is_taken_after_a_resume(tmp_path):
     assert json.loads((tmp_path / "checkpoint-12/rondel_sampler.json").read_text())["turn"] == 100
 
 
+def test_a_half_written_checkpoint_is_refused(tmp_path):
+    trained(tmp_path, max_steps=5)
+    (tmp_path / "checkpoint-5/trainer_state.json").unlink()
+    with pytest.raises(FileNotFoundError, match="checkpoint-5"):
+        trained(tmp_path, resume=True)
+
+
 def test_an_older_version_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr("transformers.__version__", "4.56.2")
     with pytest.raises(RuntimeError, match=r"4\.56\.2"):

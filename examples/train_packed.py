@@ -5,6 +5,7 @@ Stop it at any time, and start it again on any number of ranks:
     torchrun --nproc-per-node 2 examples/train_packed.py web_text_document code_text_document run
 """
 
+import os
 import sys
 
 from transformers import LlamaConfig, LlamaForCausalLM, Trainer, TrainingArguments
@@ -34,6 +35,7 @@ def main(web: str, code: str, folder: str) -> None:
     data = rondel.MixedDataset(rows, rondel.Mix({"web": 3, "code": 1}), seed=7)
     arguments = TrainingArguments(folder, per_device_train_batch_size=1, save_steps=4, use_cpu=True)
     trainer = PlanTrainer(model, arguments, train_dataset=data)
+    os.makedirs(folder, exist_ok=True)  # Trainer does this on rank 0 alone.
     trainer.train(get_last_checkpoint(folder))
 
 
