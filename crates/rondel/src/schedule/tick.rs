@@ -37,7 +37,8 @@ impl Tick {
         let position = match self.float {
             Some(tick) => {
                 let rounding = 1.0 - halves as u8 as f64 / 2.0;
-                (tick * top as f64 / bottom as f64 + rounding) as i64 as u128
+                // Weights share their `bottom`, so in this order one division serves them all.
+                (tick / bottom as f64 * top as f64 + rounding) as i64 as u128
             }
             None => passed / u128::from(bottom),
         };
