@@ -40,8 +40,9 @@ fn duel(work: &str, [job, file, number]: [&str; 3], kinds: [&str; 2], answer: &[
 }
 
 pub fn run(target: &Path) {
-    let [english, source, genomes, machine_code] = ["english", "source", "genomes", "machine-code"]
-        .map(|name| fs::read(target.join("corpora").join(name)).unwrap());
+    let [english, source, long_source, genomes, machine_code] =
+        ["english", "source", "source-500", "genomes", "machine-code"]
+            .map(|name| fs::read(target.join("corpora").join(name)).unwrap());
     let versions =
         |text: &[u8]| (0..200).flat_map(|cut| &text[cut..200_000]).copied().collect::<Vec<_>>();
     let path = target.join("bench/column");
@@ -49,6 +50,7 @@ pub fn run(target: &Path) {
     for (name, text, kinds) in [
         ("english", &english[..], ["Pairs", "Links"]),
         ("source", &source, ["Pairs", "Links"]),
+        ("source", &long_source, ["Pairs", "Links"]),
         ("genomes", &genomes, ["Packed", "Pairs"]),
         ("200 versions of some English", &versions(&english), ["Runs", "Pairs"]),
         ("200 versions of some DNA", &versions(&genomes), ["Runs", "Packed"]),
