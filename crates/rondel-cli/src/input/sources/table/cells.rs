@@ -75,7 +75,7 @@ pub fn rows(text: &str, separator: Separator, last_row: Option<u32>) -> impl Ite
     };
     let text =
         &text[declared(text).and_then(|_| text.find('\n').or(Some(text.len()))).unwrap_or(0)..];
-    let is_markdown = separator == Separator::Byte(b'|') && is_markdown(text);
+    let frame = (separator == Separator::Byte(b'|')).then(|| Frame::find(text));
     let mut builder = csv::ReaderBuilder::new();
     builder.has_headers(false).flexible(true).delimiter(delimiter);
     let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), csv::StringRecord::new());
@@ -92,8 +92,10 @@ pub fn rows(text: &str, separator: Separator, last_row: Option<u32>) -> impl Ite
             let first = line + breaks(&read[..read.len() - raw.len()]);
             (start, line) = (start + read.len(), first + breaks(raw));
 
-            let cells = split(&record, raw, separator);
-            let mut row = Row::new(first, if is_markdown { unframed(cells, raw) } else { cells });
+            let mut row = Row::new(first, split(&record, raw, separator));
+            if let Some(frame) = &frame {
+                frame.remove(&mut row.cells, raw);
+            }
             let runs_on =
                 record.iter().next_back().is_some_and(|cell| cell.trim_end().contains('\n'));
             row.unclosed = start == text.len() && runs_on && raw.matches('"').count() % 2 == 1;
@@ -112,19 +114,47 @@ pub fn rows(text: &str, separator: Separator, last_row: Option<u32>) -> impl Ite
     rows.take_while(move |row| last_row.is_none_or(|last| row.line <= last))
 }
 
-/// Whether a bar at the edge of a row is a frame, or else the end of an empty cell. That is settled
-/// for the whole table, since one row that was read the other way would have its cells shifted.
-fn is_markdown(text: &str) -> bool {
-    let barred = || text.lines().map(str::trim).filter(|line| line.contains('|')).take(SAMPLE);
-    let is_rule = |line: &str| line.contains('-') && line.chars().all(|c| "|-: ".contains(c));
-    let framed = barred().filter(|line| line.starts_with('|') && line.ends_with('|'));
-    barred().any(is_rule) || 2 * framed.count() >= barred().count()
+/// The bars that Markdown may draw at either end of a row, at both or at neither.
+///
+/// A bar that starts a row can also be the end of an empty cell, and the wrong reading would shift
+/// the row's cells. So it is a frame only if the row would otherwise be too wide.
+struct Frame {
+    /// Whether the table has Markdown's rule, or a bar at both ends of most rows. If not, a bar at
+    /// one end alone is never a frame.
+    is_markdown: bool,
+    /// The most cells in a row that is known to start without a frame, or 0 if there is none.
+    bare_width: usize,
 }
 
-/// A row of Markdown may have a bar at either end, at both or at neither.
-fn unframed(mut cells: Vec<String>, raw: &str) -> Vec<String> {
-    cells.pop_if(|cell| cell.is_empty() && raw.trim_end().ends_with('|'));
-    cells.into_iter().skip(raw.trim_start().starts_with('|').into()).collect()
+impl Frame {
+    fn find(text: &str) -> Self {
+        let lines: Vec<&str> =
+            text.lines().map(str::trim).filter(|line| line.contains('|')).take(SAMPLE).collect();
+        let is_rule = |line: &str| line.contains('-') && line.chars().all(|c| "|-: ".contains(c));
+        let is_framed = |line: &str| line.starts_with('|') && line.ends_with('|');
+        let rule = lines.iter().position(|line| is_rule(line));
+        let framed = lines.iter().filter(|line| is_framed(line)).count();
+        let is_markdown = rule.is_some() || 2 * framed >= lines.len();
+
+        // A header and its rule set the style, whatever the rows below them do.
+        let models = rule.map_or(&lines[..], |rule| &lines[rule.saturating_sub(1)..=rule]);
+        let is_bare =
+            |line: &str| if is_markdown { !line.starts_with('|') } else { !is_framed(line) };
+        let bare = models.iter().filter(|line| is_bare(line));
+        let widths = bare.map(|line| line.split_terminator('|').count());
+        Self { is_markdown, bare_width: widths.max().unwrap_or(0) }
+    }
+
+    fn remove(&self, cells: &mut Vec<String>, raw: &str) {
+        let (opens, closes) = (raw.trim_start().starts_with('|'), raw.trim_end().ends_with('|'));
+        let is_too_wide = cells.len() > self.bare_width + usize::from(closes);
+        if self.is_markdown || (opens && closes && is_too_wide) {
+            cells.pop_if(|cell| closes && cell.is_empty());
+            if opens && is_too_wide {
+                cells.remove(0);
+            }
+        }
+    }
 }
 
 /// The cells of a record, whose text is `raw`.
