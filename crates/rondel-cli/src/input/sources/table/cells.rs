@@ -124,6 +124,8 @@ struct Frame {
     is_markdown: bool,
     /// The most cells in a row that is known to start without a frame, or 0 if there is none.
     bare_width: usize,
+    /// The same for a row with a frame at both ends.
+    framed_width: usize,
 }
 
 impl Frame {
@@ -141,13 +143,18 @@ impl Frame {
         let is_bare =
             |line: &str| if is_markdown { !line.starts_with('|') } else { !is_framed(line) };
         let bare = models.iter().filter(|line| is_bare(line));
-        let widths = bare.map(|line| line.split_terminator('|').count());
-        Self { is_markdown, bare_width: widths.max().unwrap_or(0) }
+        let bare_width = bare.map(|line| line.split_terminator('|').count()).max().unwrap_or(0);
+        let framed = models.iter().filter(|line| is_framed(line));
+        let framed_width = framed.map(|line| line.matches('|').count() - 1).max().unwrap_or(0);
+        Self { is_markdown, bare_width, framed_width }
     }
 
     fn remove(&self, cells: &mut Vec<String>, raw: &str) {
         let (opens, closes) = (raw.trim_start().starts_with('|'), raw.trim_end().ends_with('|'));
-        let is_too_wide = cells.len() > self.bare_width + usize::from(closes);
+        // A row with both bars may be a short one among framed rows, so only bare rows measure it.
+        let width =
+            if closes { self.bare_width + 1 } else { self.bare_width.max(self.framed_width) };
+        let is_too_wide = cells.len() > width;
         if self.is_markdown || (opens && closes && is_too_wide) {
             cells.pop_if(|cell| closes && cell.is_empty());
             if opens && is_too_wide {
