@@ -31,6 +31,8 @@ pub struct Row {
     pub hashed: bool,
     /// Whether its last cell opens a quotation that runs to the end of the text.
     pub unclosed: bool,
+    /// Whether it has a bar at each end, and either could be the end of an empty cell.
+    pub ambiguous: bool,
 }
 
 impl Row {
@@ -94,7 +96,7 @@ pub fn rows(text: &str, separator: Separator, last_row: Option<u32>) -> impl Ite
 
             let mut row = Row::new(first, split(&record, raw, separator));
             if let Some(frame) = &frame {
-                frame.remove(&mut row.cells, raw);
+                frame.remove(&mut row, raw);
             }
             let runs_on =
                 record.iter().next_back().is_some_and(|cell| cell.trim_end().contains('\n'));
@@ -126,6 +128,8 @@ struct Frame {
     bare_width: usize,
     /// The same for a row with a frame at both ends.
     framed_width: usize,
+    /// Whether a row that is known to start without a frame ends with a bar.
+    bare_closes: bool,
 }
 
 impl Frame {
@@ -143,18 +147,23 @@ impl Frame {
         let is_bare =
             |line: &str| if is_markdown { !line.starts_with('|') } else { !is_framed(line) };
         let bare = models.iter().filter(|line| is_bare(line));
+        let bare_closes = bare.clone().any(|line| line.ends_with('|'));
         let bare_width = bare.map(|line| line.split_terminator('|').count()).max().unwrap_or(0);
         let framed = models.iter().filter(|line| is_framed(line));
         let framed_width = framed.map(|line| line.matches('|').count() - 1).max().unwrap_or(0);
-        Self { is_markdown, bare_width, framed_width }
+        Self { is_markdown, bare_width, framed_width, bare_closes }
     }
 
-    fn remove(&self, cells: &mut Vec<String>, raw: &str) {
+    fn remove(&self, row: &mut Row, raw: &str) {
+        let cells = &mut row.cells;
         let (opens, closes) = (raw.trim_start().starts_with('|'), raw.trim_end().ends_with('|'));
         // A row with both bars may be a short one among framed rows, so only bare rows measure it.
         let width =
             if closes { self.bare_width + 1 } else { self.bare_width.max(self.framed_width) };
         let is_too_wide = cells.len() > width;
+        // Where only one of two bars can be a frame, the header must show which.
+        let has_one_spare = opens && closes && cells.len() == width;
+        row.ambiguous = self.is_markdown && has_one_spare && !self.bare_closes;
         if self.is_markdown || (opens && closes && is_too_wide) {
             cells.pop_if(|cell| closes && cell.is_empty());
             if opens && is_too_wide {

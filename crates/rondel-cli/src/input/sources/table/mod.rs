@@ -56,6 +56,9 @@ fn down(
         let line = row.line;
         let fault = if row.unclosed {
             "a quotation mark is never closed".into()
+        } else if row.ambiguous {
+            "the bar at either end could mark an empty cell; give the row the header's outer bars"
+                .into()
         } else if shape.is_comment(&row) {
             comments.add(row);
             continue;
