@@ -15,13 +15,19 @@ fn handle(path: &Path) -> Option<Handle> {
     path.is_file().then(|| Handle::from_path(path).ok()).flatten()
 }
 
+/// Whether `path` is the file that `open` gives.
+fn is_same(path: &Path, open: impl FnOnce() -> Option<Handle>) -> bool {
+    // Look before opening: a /dev/fd/3 that is missing now could be that very handle afterwards.
+    path.exists() && open().is_some_and(|other| Some(other) == handle(path))
+}
+
 /// Whether two outputs would be one file, which need not be there yet.
 pub fn are_one(first: &Path, second: &Path) -> bool {
     let place = |path: &Path| {
         let target = links(path).last().filter(|_| !path.exists())?;
         Some(folder(&target).canonicalize().ok()?.join(target.file_name()?))
     };
-    handle(first).is_some_and(|first| Some(first) == handle(second))
+    is_same(second, || handle(first))
         || place(first).is_some_and(|first| Some(first) == place(second))
 }
 
@@ -31,9 +37,9 @@ pub fn protect(input: Option<&Path>, output: &Path) -> Result<()> {
     if let Some(path) = input::file(input) {
         fs::metadata(path).with_context(|| input::name(input))?;
     }
-    let input = input::file(input).map_or_else(|| Handle::stdin().ok(), handle);
+    let open_input = || input::file(input).map_or_else(|| Handle::stdin().ok(), handle);
     ensure!(
-        input.is_none() || input != handle(output),
+        !is_same(output, open_input),
         "{} is both the input and the output; choose another name",
         output.display()
     );
