@@ -97,7 +97,8 @@ def read(lines: Iterable[str]) -> Results:
 
 def show(results: Results) -> None:
     def judged(row: Row) -> Row:
-        missed = (row.get("Target") or 0) > row.get("Ratio", 0)
+        ratio = row.get("Ratio", row.get("Two threads' ratio", 0))
+        missed = (row.get("Target") or 0) > ratio
         return row | {"Target": cell("Target", row["Target"]) + ", missed"} if missed else row
 
     for name, rows in results.items():

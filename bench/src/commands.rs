@@ -39,6 +39,7 @@ pub fn run(target: &Path, corpora: &Corpora) {
         cores.push(json!({
             "Work": work,
             "Two threads' ratio": on_two.ratio(&on_one),
+            "Target": if name == "genomes" { 1.7 } else { 1.8 },
             "Serial share, %": 100.0 * serial,
             "Predicted 16 threads' ratio": 1.0 / (serial + (1.0 - serial) / 16.0),
         }));
