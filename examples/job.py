@@ -30,6 +30,7 @@ def options(words: list[str] | None = None) -> argparse.Namespace:
     parser.add_argument(
         "--then", nargs="+", action="append", default=[], metavar=("TURN", "NAME=WEIGHT")
     )
+    parser.add_argument("--skip", nargs=2, type=int, action="append", default=[], metavar="TURN")
     parser.add_argument("--batch", type=int, default=4, help="samples in a rank's batch")
     parser.add_argument("--accumulate", type=int, default=1, help="batches in a step")
     parser.add_argument("--workers", type=int, default=2, help="for each rank's loader")
@@ -52,7 +53,14 @@ def data(options: argparse.Namespace) -> rondel.MixedDataset:
         path = options.folder / f"{name}-{os.environ.get('RANK', 0)}.npy"
         np.save(path, np.array([(source, item) for item in range(size)], np.uint16))
         datasets[name] = rondel.Tokens(path, np.uint16, length=2)
-    return rondel.MixedDataset(datasets, mix, options.length, repeat=True, seed=options.seed)
+    settings = {"repeat": True, "seed": options.seed, "skip": options.skip}
+    return rondel.MixedDataset(datasets, mix, options.length, **settings)
+
+
+def set_rate(optimizer: torch.optim.Optimizer, turn: int) -> None:
+    """A rate that follows the turn is the same for any batch size and number of ranks."""
+    for group in optimizer.param_groups:
+        group["lr"] = 1 / (100 + turn)
 
 
 class Model(torch.nn.Module):
@@ -72,8 +80,9 @@ class Model(torch.nn.Module):
         sources, items = tokens.float().split(1, dim=1)
         return {"loss": (self.linear(items / 300) - sources).square().mean()}
 
-    def log_step(self, *_: Any) -> None:
+    def log_step(self, optimizer: torch.optim.Optimizer, *_: Any) -> None:
+        step = {"step": int(self.steps), "rate": optimizer.param_groups[0]["lr"]}
         with self.log.open("a") as log:
-            print(json.dumps({"step": int(self.steps), "batches": self.batches}), file=log)
+            print(json.dumps(step | {"batches": self.batches}), file=log)
         self.steps += 1
         self.batches = []

@@ -1,4 +1,5 @@
-"""Over any series of stops and resumes, the optimiser sees the plan's turns once each, in order.
+"""Over any series of stops and resumes, the optimiser sees the plan's turns once each, in order,
+and at their own learning rates.
 
 A seed draws a plan and a series of *legs*. Each leg runs a `train_*.py` with new settings, in real
 processes, until some kind of stop. `RONDEL_SEEDS=20` draws more series than the default.
@@ -18,6 +19,7 @@ import pytest
 
 import rondel._ranks
 import rondel.torch
+from rondel._place import Place
 
 FRAMEWORKS = ["torch", "accelerate", "lightning", "trainer"]
 STOPS = ["mid-run", "mid-accumulation", "at the last step", "after the end"]
@@ -25,14 +27,17 @@ STOPS = ["mid-run", "mid-accumulation", "at the last step", "after the end"]
 # Each of these puts one kind of fault into every rank.
 FAULTS = {
     "counts batches fetched": lambda: mock.patch.object(
-        rondel.torch.Loader, "state_dict", lambda it: it.sampler.state_dict(it.sampler.handed)
+        rondel.torch.Loader, "state_dict", lambda it: it.place.state(it.place.handed)
     ),
     "restarts after the end": lambda: mock.patch.object(
-        rondel.torch.Sampler,
-        "_seek",
-        lambda it, turn, earlier, seek=rondel.torch.Sampler._seek: seek(
-            it, turn if turn + 30 < len(it.dataset) else 0, earlier
+        Place,
+        "seek",
+        lambda it, turn, earlier, seek=Place.seek: seek(
+            it, turn if turn + 30 < len(it.data) else 0, earlier
         ),
+    ),
+    "counts steps for the rate": lambda: mock.patch(
+        "rondel.transformers.InOrder._plan_follow_turns"
     ),
     "takes the global rank": lambda: mock.patch.object(
         rondel._ranks, "of_group", lambda mesh: rondel._ranks.Share(mesh.get_rank(), mesh.size())
@@ -55,6 +60,8 @@ class Series:
         self.plan_words = ["--seed", self.random.randrange(1000)]
         # The steps that the optimiser has taken, and the turns that they have used.
         self.length, self.steps, self.turn = 0, 0, 0
+        # The turns that are skipped, and those in a step of the first leg.
+        self.skipped, self.tick = set(), None
 
     def run(self):
         stops = self.random.sample(STOPS, len(STOPS))
@@ -69,13 +76,16 @@ class Series:
         groups, batch = 2 if self.tensor > 1 else draw(1, 3), draw(1, 4)
         accumulate = draw(2 if stop == "mid-accumulation" else 1, 3)
         if grow:
-            least = self.turn + groups * batch * accumulate * 3
+            if draw(0, 1):
+                skip = range(start := self.turn + draw(0, 9), start + draw(1, 9))
+                self.skipped.update(skip)
+                self.plan_words += ["--skip", skip.start, skip.stop]
+            least = max([self.turn, *self.skipped]) + 1 + groups * batch * accumulate * 3
             self.length = max(self.length, least) + draw(0, 40)
             self.plan_words += ["--then", self.turn, f"web={draw(1, 5)}", f"math={draw(0, 3)}"]
 
-        # A loop of one's own leaves out a last step with too few batches, and a framework takes it.
-        left = (self.length - self.turn) // (groups * batch)
-        usable = left if self.framework in FRAMEWORKS[2:] else left - left % accumulate
+        self.tick = self.tick or groups * batch * accumulate
+        usable = len(self.kept()) // (groups * batch)
         if stop in STOPS[:2]:
             used = accumulate * draw(1, 2)
             fetched = used + (draw(1, accumulate - 1) if stop == "mid-accumulation" else 0)
@@ -89,6 +99,17 @@ class Series:
         processes.run(groups * self.tensor, train, self.framework, words, self.fault)
         self.check(job.data(job.options(words)).plan, groups, batch, accumulate, used)
 
+    def kept(self):
+        return [turn for turn in range(self.turn, self.length) if turn not in self.skipped]
+
+    def rate(self):
+        """Trainer's is in its warm-up, and the others' is `job.set_rate`."""
+        return (
+            5e-8 * (self.kept()[0] // self.tick)
+            if self.framework == "trainer"
+            else 1 / (100 + self.turn)
+        )
+
     def check(self, plan, groups, batch, accumulate, used):
         logs = [self.read_log(rank) for rank in range(groups * self.tensor)]
         for rank, log in enumerate(logs):
@@ -98,12 +119,16 @@ class Series:
             assert steps == list(enumerate(sizes, self.steps)), "each step is taken once"
 
         batches = [[it for step in log for it in step["batches"]] for log in logs[:: self.tensor]]
-        for together in zip(*batches, strict=True):
-            turns = range(self.turn, self.turn + groups * batch)
+        for count, together in enumerate(zip(*batches, strict=True)):
+            if count % accumulate == 0:
+                assert logs[0][count // accumulate]["rate"] == pytest.approx(self.rate()), (
+                    "its rate"
+                )
+            turns = self.kept()[: groups * batch]
             read = [list(plan[turn][::2]) for turn in turns]
             due = [read[first : first + batch] for first in range(0, len(read), batch)]
             assert sorted(together) == sorted(due), f"the ranks read {turns}"
-            self.turn = turns.stop
+            self.turn = turns[-1] + 1
         self.steps += len(logs[0])
 
     def read_log(self, rank):
@@ -125,7 +150,11 @@ def test_two_data_parallel_groups_of_two_ranks(tmp_path):
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_harness_catches_a_fault(fault, tmp_path):
-    framework = "lightning" if fault == "leaves the epoch spent" else "torch"
+    framework = {"leaves the epoch spent": "lightning", "counts steps for the rate": "trainer"}.get(
+        fault, "torch"
+    )
     series = Series(framework, 0, tmp_path, 2 if fault == "takes the global rank" else 1, fault)
-    with pytest.raises((AssertionError, ValueError), match=r"each step|ranks|cannot resume"):
+    with pytest.raises(
+        (AssertionError, ValueError), match=r"each step|ranks|its rate|cannot resume"
+    ):
         series.run()

@@ -97,11 +97,50 @@ def test_a_short_last_step_is_taken_after_a_resume(tmp_path):
     assert json.loads((tmp_path / "checkpoint-12/rondel_sampler.json").read_text())["turn"] == 100
 
 
-def test_a_half_written_checkpoint_is_refused(tmp_path):
-    trained(tmp_path, max_steps=5)
-    (tmp_path / "checkpoint-5/trainer_state.json").unlink()
-    with pytest.raises(FileNotFoundError, match="checkpoint-5"):
-        trained(tmp_path, resume=True)
+def test_a_half_written_checkpoint_is_passed_over_unless_it_is_named(tmp_path):
+    trained(tmp_path, max_steps=6, save_steps=3)
+    (tmp_path / "checkpoint-6/trainer_state.json").unlink()
+    with pytest.raises(FileNotFoundError, match="checkpoint-6"):
+        trained(tmp_path, resume=str(tmp_path / "checkpoint-6"))
+    assert trained(tmp_path, resume=True).seen == list(range(12, 100))
+
+
+def rates(folder, batch, resume=None, **options):
+    """The learning rate of each turn."""
+
+    def note(turns):
+        seen.update(dict.fromkeys(turns, it.optimizer.param_groups[0]["lr"]))
+
+    seen, it = {}, trainer(folder, batch, note, save_steps=5, **options)
+    it.train(resume and str(folder / resume))
+    return seen
+
+
+@pytest.mark.parametrize("is_released", [False, True])
+@pytest.mark.parametrize("options", [{}, {"max_steps": 15}, {"lr_scheduler_type": "cosine"}])
+def test_the_rate_and_the_end_follow_the_turn(options, is_released, tmp_path):
+    options = options | {"warmup_steps": 8}
+    unbroken = rates(tmp_path, 4, **options)
+    if is_released:
+        state = json.loads((file := tmp_path / "checkpoint-5/rondel_sampler.json").read_text())
+        file.write_text(json.dumps({it: state[it] for it in ("plan", "turn", "batches", "steps")}))
+    halved = rates(tmp_path, 2, "checkpoint-5", **options)
+    assert halved == {turn: rate for turn, rate in unbroken.items() if turn >= 20}
+    doubled = rates(tmp_path, 8, "checkpoint-15", **options)
+    assert list(doubled.items())[::8] == [
+        (turn, unbroken[turn]) for turn in range(40, len(unbroken) - 7, 8)
+    ]
+
+
+def test_whoever_scales_the_steps_to_a_new_batch_keeps_the_schedule(tmp_path):
+    unbroken = rates(tmp_path, 4, max_steps=20, warmup_steps=8)
+    halved = rates(tmp_path, 2, "checkpoint-5", max_steps=40, warmup_steps=16)
+    assert list(halved.items())[::4] == list(unbroken.items())[20::4]
+
+
+def test_the_bases_must_be_in_order():
+    with pytest.raises(TypeError, match="InOrder must come before"):
+        type("Wrong", (Trainer, InOrder), {})
 
 
 def test_an_older_version_is_named(tmp_path, monkeypatch):
@@ -143,6 +182,8 @@ def test_the_loader_takes_the_arguments_and_seeds_its_workers(tmp_path):
 @pytest.mark.parametrize(
     ("options", "name"),
     [
+        ({"num_train_epochs": 2}, "num_train_epochs"),
+        ({"num_train_epochs": 0.5}, "num_train_epochs"),
         ({"dataloader_in_order": False}, "dataloader_in_order"),
         ({"train_sampling_strategy": "group_by_length"}, "train_sampling_strategy"),
         ({"accelerator_config": {"split_batches": True}}, "split_batches"),

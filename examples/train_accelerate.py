@@ -1,5 +1,6 @@
 """Accelerate, which saves whatever is registered with it. `job.py` says how to run it."""
 
+from contextlib import nullcontext
 from itertools import islice
 
 import job
@@ -11,22 +12,24 @@ import rondel.torch
 
 def main() -> None:
     options = job.options()
-    accelerator = Accelerator(cpu=True, gradient_accumulation_steps=options.accumulate)
+    accelerator = Accelerator(cpu=True)
     data, model = job.data(options), job.Model(options.folder)
     model, optimizer = accelerator.prepare(model, torch.optim.SGD(model.parameters(), lr=0.01))
     checkpoint = options.folder / "checkpoint"
 
     # The loader is not prepared: that would share out each rank's turns among the ranks again.
     settings = {"group": accelerator.torch_device_mesh, "num_workers": options.workers}
-    loader = rondel.torch.Loader(data, options.batch, optimizer=optimizer, **settings)
+    loader = rondel.torch.Loader(data, options.batch, optimizer=optimizer, model=model, **settings)
     accelerator.register_for_checkpointing(loader)
     if checkpoint.exists():
         accelerator.load_state(checkpoint)
-        accelerator.step = 0  # the loader goes back to the last step, and so must this count
 
-    for tokens in islice(loader, options.stop):
-        with accelerator.accumulate(model):
-            accelerator.backward(model(tokens.to(accelerator.device))["loss"])
+    for count, tokens in enumerate(islice(loader, options.stop), 1):
+        is_step = count % options.accumulate == 0 or not loader.left
+        with nullcontext() if is_step else accelerator.no_sync(model):
+            accelerator.backward(model(tokens.to(accelerator.device))["loss"] / options.accumulate)
+        if is_step:
+            job.set_rate(optimizer, loader.turn)
             optimizer.step()
             optimizer.zero_grad()
 

@@ -21,6 +21,9 @@ class Module(lightning.LightningModule):
         self.trainer.should_stop = self.batches == self.stop  # stands in for an interruption
         return self.model(tokens)["loss"]
 
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        job.set_rate(optimizer, self.trainer.datamodule.turn)
+
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return torch.optim.SGD(self.parameters(), lr=0.01)
 

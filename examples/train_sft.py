@@ -1,7 +1,7 @@
-"""TRL's `SFTTrainer` on a plan. It takes only a Hugging Face `Dataset`, so it starts on one row."""
+"""TRL's `SFTTrainer` on chats that are tokenised already, with their masks."""
 
 from datasets import Dataset
-from transformers import PreTrainedModel, PreTrainedTokenizerBase, default_data_collator
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from trl import SFTConfig, SFTTrainer
 
 import rondel
@@ -13,14 +13,9 @@ class PlanTrainer(rondel.transformers.InOrder, SFTTrainer):
 
 
 def sft(
-    model: PreTrainedModel,
-    tokenizer: PreTrainedTokenizerBase,
-    data: rondel.MixedDataset,
-    **options: object,
+    model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, chats: Dataset, config: SFTConfig
 ) -> PlanTrainer:
-    """`data` has `Packed` sources. TRL's own collator would drop their `position_ids`."""
-    config = SFTConfig(dataset_kwargs={"skip_prepare_dataset": True}, **options)
-    one_row = Dataset.from_list([data[0]])
-    trainer = PlanTrainer(model, config, default_data_collator, one_row, processing_class=tokenizer)
-    trainer.train_dataset = data
-    return trainer
+    said = {"length": 32, "long": "truncate", "holdout": "10%", "sources": {"chat": {"weight": 1}}}
+    recipe = rondel.Recipe(said, sources={"chat": chats})
+    data = {"train_dataset": recipe.train, "eval_dataset": recipe.validation}
+    return PlanTrainer(model, config, processing_class=tokenizer, **data)

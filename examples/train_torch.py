@@ -20,7 +20,7 @@ def main() -> None:
     optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
     checkpoint = options.folder / "checkpoint.pt"
 
-    settings = {"group": mesh, "num_workers": options.workers}
+    settings = {"group": mesh, "model": model, "num_workers": options.workers}
     loader = rondel.torch.Loader(data, options.batch, optimizer=optimizer, **settings)
     if checkpoint.exists():
         saved = torch.load(checkpoint)
@@ -30,7 +30,8 @@ def main() -> None:
     parallel = DistributedDataParallel(model, process_group=mesh.get_group("dp"))
     for count, tokens in enumerate(islice(loader, options.stop), 1):
         parallel(tokens)["loss"].backward()
-        if count % options.accumulate == 0:
+        if count % options.accumulate == 0 or not loader.left:
+            job.set_rate(optimizer, loader.turn)
             optimizer.step()
             optimizer.zero_grad()
 

@@ -6,7 +6,6 @@ import job
 import torch
 from torch.utils.data import default_collate
 from transformers import Trainer, TrainerCallback, TrainerControl, TrainerState, TrainingArguments
-from transformers.trainer_utils import get_last_checkpoint
 
 import rondel.transformers
 
@@ -42,12 +41,13 @@ def main() -> None:
         per_device_train_batch_size=options.batch,
         gradient_accumulation_steps=options.accumulate,
         dataloader_num_workers=options.workers,
+        warmup_steps=1000,
         save_steps=10,
         use_cpu=True,
     )
     model, data = job.Model(options.folder), job.data(options)
     trainer = PlanTrainer(model, arguments, collate, data, callbacks=[Stop(options.stop)])
-    trainer.train(get_last_checkpoint(options.folder))
+    trainer.train(resume_from_checkpoint=True)
 
 
 if __name__ == "__main__":

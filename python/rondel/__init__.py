@@ -13,6 +13,7 @@ from rondel._documents import Documents
 from rondel._native import Mix, Plan, Queue, Schedule, __version__
 from rondel._packed import Packed
 from rondel._packing import Packing
+from rondel._recipe import Recipe
 from rondel._sampler import ShardSampler
 from rondel._tokens import Tokens
 
@@ -24,6 +25,7 @@ __all__ = [
     "Packing",
     "Plan",
     "Queue",
+    "Recipe",
     "Schedule",
     "ShardSampler",
     "Tokens",

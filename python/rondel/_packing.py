@@ -1,7 +1,7 @@
 """Which pieces of which documents fill each row."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Literal, SupportsIndex
 
 import numpy as np
@@ -36,26 +36,15 @@ class Packing:
         length: SupportsIndex,
         *,
         method: Method = "best-fit",
-        long: Long = "split",
+        long: Long | None = None,
     ) -> None:
-        self._pack(lambda: lengths, length, method, long, None)
+        self._pack(lengths, length, method, long)
 
-    def _pack(
-        self,
-        lengths: Callable[[], ArrayLike],
-        length: SupportsIndex,
-        method: Method,
-        long: Long,
-        cache: tuple[str, str] | None,
-    ) -> "Packing":
-        """`cache` is a folder and a key for the lengths, which are asked for only on a miss."""
-        self.length, self.method, self.long = (
-            integer("length", length, 1, sys.maxsize),
-            method,
-            long,
-        )
-        self._rows = _native.Packing(lambda: _unsigned(lengths()), self.length, method, long, cache)
-        return self
+    def _pack(self, lengths: Any, length: SupportsIndex, method: Method, long: Long | None) -> None:
+        self.length = integer("length", length, 1, sys.maxsize)
+        self.method, self.long = method, long or "split"
+        given = lengths if isinstance(lengths, _native.Parts) else _unsigned(lengths)
+        self._rows = _native.Packing(given, self.length, method, long)
 
     @property
     def tokens(self) -> int:
@@ -82,16 +71,31 @@ class Packing:
 
     def __getstate__(self) -> dict[str, Any]:
         """The tokens that each document keeps give the same rows, and mostly fit two bytes."""
-        kept = self._rows.kept()
-        lengths = kept.astype(np.min_scalar_type(kept.max(initial=0)))
+        lengths: Any = self._rows.parts
+        if lengths is None:
+            kept = self._rows.kept()
+            lengths = kept.astype(np.min_scalar_type(kept.max(initial=0)))
         return {"lengths": lengths, "length": self.length, "method": self.method, "long": self.long}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._pack(lambda: state["lengths"], state["length"], state["method"], state["long"], None)
+        self._pack(state["lengths"], state["length"], state["method"], stored_long(state))
 
     def __repr__(self) -> str:
         sizes = f"<{self._rows.documents} documents, {len(self)} rows>"
         return f"Packing({sizes}, {self.length}, method={self.method!r}, long={self.long!r})"
+
+
+def packing_of(rows: _native.Rows) -> Packing:
+    """That of a source which is packed already."""
+    packing = Packing.__new__(Packing)
+    packing.length, packing.method, packing.long = rows.rule
+    packing._rows = rows.packing
+    return packing
+
+
+def stored_long(state: dict[str, Any]) -> Any:
+    """A pickle may have a `long` beside concatenation, on which it had no effect."""
+    return state["long"] if state["method"] == "best-fit" else None
 
 
 def _unsigned(lengths: ArrayLike) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""The loader that is reading a sampler, and the settings of it that would lose turns.
+"""Other people's loaders that read a `Sampler`, and the settings of them that would lose turns.
 
 A loader tells its sampler nothing. But it is on the call stack whenever it starts a pass or loads
 a state, so the sampler can look there, and refuse a setting before the first batch.
@@ -7,42 +7,25 @@ a state, so the sampler can look there, and refuse a setting before the first ba
 # mypy: disable-error-code="import-not-found"
 
 import inspect
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 from rondel._sampler import ShardSampler
+from rondel._torchdata import Restored
 
 
-class Restored(NamedTuple):
-    """What a state of torchdata's `StatefulDataLoader` holds."""
-
-    sampler: Mapping[str, Any]
-    workers: int
-    # The sampler's state is that of the last snapshot. These batches came after it.
-    replayed: int
-    # Whether the pass had ended. The loader then throws the restored pass away, and starts another.
-    finished: bool
-
-    @classmethod
-    def of(cls, state: Mapping[str, Any]) -> "Restored":
-        main = state["_snapshot"]["_main_snapshot"] if "_snapshot" in state else state
-        return cls(
-            main["_sampler_iter_state"]["sampler_state"],
-            main.get("_num_workers", 0),
-            state.get("_steps_since_snapshot", 0),
-            state["_iterator_finished"],
-        )
+def _callers() -> Iterator[tuple[str, Any]]:
+    """The module and the object of each method that has led to this call."""
+    frame = inspect.currentframe()
+    while frame:
+        yield frame.f_globals.get("__name__", ""), frame.f_locals.get("self")
+        frame = frame.f_back
 
 
 def find() -> list[Any]:
-    """The objects of PyTorch, torchdata and Accelerate whose methods have led to this call."""
-    found, frame = [], inspect.currentframe()
-    while frame:
-        module = frame.f_globals.get("__name__", "")
-        if module.startswith(("torch.utils.data", "torchdata", "accelerate.data_loader")):
-            found.append(frame.f_locals.get("self"))
-        frame = frame.f_back
-    return found
+    """Those of PyTorch's loaders, torchdata and Accelerate."""
+    known = ("torch.utils.data", "torchdata", "accelerate.data_loader")
+    return [owner for module, owner in _callers() if module.startswith(known)]
 
 
 def restoring(sampler: object) -> Restored | None:
@@ -58,6 +41,12 @@ def restoring(sampler: object) -> Restored | None:
                 )
             return restored
     return None
+
+
+def is_under_lightning() -> bool:
+    return any(
+        module.startswith(("lightning.pytorch", "pytorch_lightning")) for module, _ in _callers()
+    )
 
 
 def check(sampler: object, shard: ShardSampler) -> None:

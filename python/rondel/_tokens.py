@@ -20,14 +20,15 @@ class _File(NamedTuple):
     # The bytes before the first token, and in all.
     offset: int
     size: int
-    unused: int = 0
+    # Of its content. The oldest pickles have a number here.
+    sample: str | int = 0
 
 
 class Tokens:
     """Windows of `length` tokens, as arrays, over any files that `Documents` reads.
 
     Windows do not overlap, and none crosses a file: the last tokens of a file are left out if they
-    are too few. Files are mapped when they are first read, and a pickle holds no token.
+    are too few. Files are mapped, and a pickle holds no token.
     """
 
     __module__ = "rondel"
@@ -46,6 +47,16 @@ class Tokens:
     def paths(self) -> list[str]:
         return [file.path for file in self._files]
 
+    @property
+    def sample(self) -> str:
+        """A cheap sample of the tokens, by which a saved state knows them."""
+        return TokenFile.sample_all([self._open(at).sample for at in range(len(self._files))])
+
+    @property
+    def has_masks(self) -> bool:
+        """Whether a file comes with a mask for its labels, which windows cannot carry."""
+        return any(self._open(at).has_mask for at in range(len(self._files)))
+
     def __len__(self) -> int:
         return self._starts[-1]
 
@@ -57,12 +68,13 @@ class Tokens:
         return np.frombuffer(stored, self.dtype).astype(self.dtype.newbyteorder("="))
 
     def _describe(self, file: TokenFile) -> _File:
-        return _File(file.path, file.size - file.tokens * self.dtype.itemsize, file.size)
+        offset = file.size - file.tokens * self.dtype.itemsize
+        return _File(file.path, offset, file.size, file.sample)
 
     def _open(self, at: int) -> TokenFile:
         """After a pickle, a file is opened when it is first read, and must be as it was."""
         if at not in self._opened:
-            had, file = self._files[at], TokenFile(self._files[at].path, self.dtype.str)
+            had, file = self._files[at], TokenFile.reopen(self._files[at].path, self.dtype.str)
             if had.size != file.size:
                 raise ValueError(f"{had.path} had {had.size} bytes, but now has {file.size}")
             if had.offset != self._describe(file).offset:
@@ -70,6 +82,8 @@ class Tokens:
                     f"{had.path} has a header that was read as tokens when these windows were"
                     " pickled; make them anew"
                 )
+            if isinstance(had.sample, str) and had.sample != file.sample:
+                raise ValueError(f"{had.path} has changed since its windows were pickled")
             self._opened[at] = file
         return self._opened[at]
 

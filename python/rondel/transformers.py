@@ -2,23 +2,29 @@
 
 # mypy: disable-error-code="import-not-found"
 
-import json
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rondel import _ranks
-from rondel.torch import Loader
+from rondel import _batches, _checkpoints, _ranks
+from rondel._dataset import MixedDataset
+from rondel._isolation import Isolation
+from rondel._loader import Driven
+from rondel._logs import Log
+from rondel._pace import ByTurn, Pace, tick_of
+from rondel._packed import Packed
+from rondel._tokens import Tokens
 
 __all__ = ["InOrder"]
 
-_STATE = "rondel_sampler.json"
+_LOWEST = (4, 57)
 
-# Where `set_initial_training_values` gives the batches of an epoch, from transformers 4.57 on.
-_EPOCH_BATCHES, _LOWEST = 5, (4, 57)
+# Where `set_initial_training_values` gives some of its values.
+_EPOCHS, _EPOCH_STEPS, _EPOCH_BATCHES, _LAST_STEP = 0, 1, 5, 6
 
-# Arguments that would reorder or divide the batches, each with the values that do not.
+# Arguments that would repeat, reorder or divide the batches, each with the values that do not.
 _HARMLESS: dict[str, list[object]] = {
+    "num_train_epochs": [1, 3],  # The default cannot be told from a choice.
     "dataloader_in_order": [True],
     "group_by_length": [False],
     "train_sampling_strategy": ["random", "sequential"],
@@ -36,40 +42,87 @@ class InOrder(_Trainer):  # type: ignore[misc]
     """Put this before `Trainer`, or any subclass of it: `class Mine(InOrder, Trainer): ...`.
 
     The plan is the whole run, so it trains for one epoch. Checkpoints keep the turn after the
-    latest optimiser step. Samples reach the collator as they are, whatever `remove_unused_columns`
-    says. An argument that would reorder the turns is refused.
+    latest optimiser step, and the learning rate follows the turn. Rows become the batches that the
+    model needs, in evaluation too. What would reorder turns or let pieces mix is refused.
+
+    Logs have the turn, and each source's tokens. With `log_losses=True` they have its loss too.
     """
 
-    # The state that this run resumes from, and its loader once the loop has asked for one.
-    _plan_saved: dict[str, Any] | None = None
-    _plan_loader: Loader | None = None
-    _plan_is_starting = False
+    log_losses = False
 
-    def train(
-        self, resume_from_checkpoint: str | bool | None = None, *more: Any, **options: Any
-    ) -> Any:
+    # The state that this run resumes from, and what it has once the loop has asked for a loader.
+    _plan_saved: dict[str, Any]
+    _plan_loader: Driven | None = None
+    _plan_pace: Pace
+    _plan_log: Log
+    _plan_is_starting = False
+    # The batches that have been trained on since the start or the resume.
+    _plan_batches = 0
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for earlier in cls.__mro__[: cls.__mro__.index(InOrder)]:
+            if earlier.__module__ == "transformers.trainer":
+                raise TypeError(
+                    f"InOrder must come before Trainer among the bases of {cls.__name__}"
+                )
+
+    def __init__(self, *arguments: Any, log_losses: bool | None = None, **options: Any) -> None:
+        self.log_losses = self.log_losses if log_losses is None else log_losses
+        data = next(
+            (
+                it
+                for it in (*arguments, options.get("train_dataset"))
+                if isinstance(it, MixedDataset)
+            ),
+            None,
+        )
+        if data is None or not hasattr(super(), "_prepare_dataset"):
+            super().__init__(*arguments, **options)
+            return
+        # TRL takes only a Hugging Face `Dataset`, so it is shown one for as long as it looks.
+        from datasets import Dataset
+
+        self._plan_stand_in = shown = Dataset.from_dict({"input_ids": [[0]], "labels": [[0]]})
+        options = {name: shown if name == "train_dataset" else it for name, it in options.items()}
+        super().__init__(*(shown if it is data else it for it in arguments), **options)
+        self.train_dataset = data
+
+    def _prepare_dataset(self, dataset: Any, *more: Any, **options: Any) -> Any:
+        """TRL would tokenise and pack it."""
+        if _sources(dataset) or dataset is vars(self).get("_plan_stand_in"):
+            return dataset
+        return super()._prepare_dataset(dataset, *more, **options)
+
+    def train(self, resume_from_checkpoint: Any = None, *more: Any, **options: Any) -> Any:
+        """With `True`, it resumes from the last whole checkpoint, or starts if there is none."""
         from transformers import __version__
-        from transformers.trainer_utils import get_last_checkpoint
 
         if tuple(map(int, __version__.split(".")[:2])) < _LOWEST:
             raise RuntimeError(f"transformers is {__version__}; expected 4.57 or later")
-        checkpoint = resume_from_checkpoint
-        if checkpoint is True:
-            checkpoint = get_last_checkpoint(self.args.output_dir)
-        self._plan_saved = _read_state(Path(str(checkpoint))) if checkpoint else None
+        _check_arguments(self.args)
+        folder = resume_from_checkpoint
+        if folder is True:
+            folder = _checkpoints.last_whole(Path(self.args.output_dir))
+        self._plan_saved = _checkpoints.read(Path(folder)) if folder else {}
         self._plan_loader = None
         self.args.ignore_data_skip, self.args.num_train_epochs = True, 1
-        return super().train(resume_from_checkpoint, *more, **options)
+        try:
+            return super().train(str(folder) if folder else None, *more, **options)
+        finally:
+            if isinstance(self.lr_scheduler, ByTurn):  # type: ignore[has-type]
+                self.lr_scheduler = self.lr_scheduler.scheduler  # type: ignore[has-type]
+            if self._plan_loader is not None and self._plan_loader.isolation:
+                self._plan_loader.isolation.unwatch()
 
     def _inner_training_loop(self, *arguments: Any, **options: Any) -> Any:
         """`auto_find_batch_size` calls this again after a failure, but keeps the trained model."""
-        failed = self._plan_loader
-        if failed is not None and failed._turns.handed and self._plan_steps() > 0:
+        if self._plan_loader is not None and self._plan_batches and self._plan_note_steps():
             raise RuntimeError(
                 "auto_find_batch_size ran out of memory after a step, and starting again would"
                 " repeat turns; resume from a checkpoint with a smaller batch size"
             )
-        self._plan_is_starting = True
+        self._plan_is_starting, self._plan_batches = True, 0
         return super()._inner_training_loop(*arguments, **options)
 
     def get_train_dataloader(self) -> Any:
@@ -79,22 +132,91 @@ class InOrder(_Trainer):  # type: ignore[misc]
         loader = _loader(self, batch_size)
         # Only the loop's own loader has a place to keep. Others may be asked for at any time.
         if self._plan_is_starting:
-            _resume(loader, self._plan_saved, args)
+            if self._plan_saved:
+                loader.load_state_dict(self._plan_saved | {"batches": 0})
+            self._plan_pace = Pace.of(loader.place, args, self._plan_saved)
+            loader.place.stop_at(self._plan_pace.end)
+            self._plan_log = Log(loader.place, self.model if self.log_losses else None)
             self._plan_loader, self._plan_is_starting = loader, False
         return loader
 
     def set_initial_training_values(self, args: Any, loader: Any, *more: Any) -> tuple[Any, ...]:
-        """The last step comes from the whole pass. But Trainer counts batches from the resume, and
-        takes a short last step only when that count is the epoch's, which must be what is left."""
+        """Trainer counts steps from the run's start, but batches from the resume."""
         values = list(super().set_initial_training_values(args, loader, *more))
-        if isinstance(loader, Loader) and loader is self._plan_loader:
-            loader._turns._earlier = 0
-            values[_EPOCH_BATCHES] = len(loader)
+        if loader is self._plan_loader:
+            last = self._plan_saved.get("steps", 0) + -(
+                -len(loader) // args.gradient_accumulation_steps
+            )
+            values[_EPOCHS], values[_EPOCH_BATCHES] = 1, len(loader)
+            values[_EPOCH_STEPS] = values[_LAST_STEP] = max(last, 1)
         return tuple(values)
+
+    def create_scheduler(self, num_training_steps: int, *more: Any, **options: Any) -> Any:
+        ticks = num_training_steps if self._plan_loader is None else self._plan_pace.ticks
+        return super().create_scheduler(ticks, *more, **options)
+
+    def training_step(self, *arguments: Any, **options: Any) -> Any:
+        if self._plan_loader is not None:
+            if not self._plan_batches:
+                self._plan_follow_turns(self._plan_loader)
+            self._plan_log.expect(self._plan_batches)
+            self._plan_batches += 1
+        return super().training_step(*arguments, **options)
+
+    def _plan_follow_turns(self, loader: Driven) -> None:
+        """A scheduler needs no help if it counts no steps, or if each step is one tick."""
+        place, pace, scheduler = loader.place, self._plan_pace, self.lr_scheduler
+        if isinstance(scheduler, ByTurn) or type(scheduler).__name__ in (
+            "ReduceLROnPlateau",
+            "GreedyLR",
+        ):
+            return
+        is_even = (
+            pace.tick == place.stride * self.args.gradient_accumulation_steps
+            and not place.data.skip
+        )
+        if hasattr(scheduler, "last_epoch") and not self.is_deepspeed_enabled:
+            follower = ByTurn(scheduler, place, pace)
+            if place.turn or not is_even:
+                follower.move_to(0)
+            self.lr_scheduler = scheduler if is_even else follower
+        elif not is_even or tick_of(place, pace, 0) + 1 < self.state.global_step:
+            raise ValueError(
+                "this scheduler counts steps and cannot be made to follow the turn; keep the global"
+                f" batch at {pace.tick}, by gradient_accumulation_steps, and skip no turns"
+            )
+
+    def _get_dataloader(self, dataset: Any, *more: Any, **options: Any) -> Any:
+        """Rows for evaluation become batches as those for training do."""
+        models, sources = _batches.models_in(self.model), _sources(dataset)
+        collate = (
+            _batches.Collate.of(models[0], sources, self.data_collator)
+            if models and sources
+            else None
+        )
+        if collate is None:
+            return super()._get_dataloader(dataset, *more, **options)
+        if collate.isolate:
+            _check_parallelism(self, collate)
+            Isolation(self.model, collate).watch(is_training=False)
+        before = self.data_collator, self.args.remove_unused_columns  # type: ignore[has-type]
+        self.data_collator, self.args.remove_unused_columns = collate, False
+        try:
+            return super()._get_dataloader(dataset, *more, **options)
+        finally:
+            self.data_collator, self.args.remove_unused_columns = before
+
+    def log(self, logs: dict[str, float], *more: Any, **options: Any) -> None:
+        if self._plan_loader is not None and "loss" in logs:
+            self._plan_note_steps()
+            logs |= self._plan_log.entry()
+        super().log(logs, *more, **options)
 
     def _save_checkpoint(self, model: Any, trial: Any, *more: Any, **options: Any) -> None:
         """Every back end saves its optimiser here, though not all of them call `save_model`."""
         folder = Path(self._get_output_dir(trial), f"checkpoint-{self.state.global_step}")
+        if self.args.should_save:
+            _checkpoints.unseal(folder)
         self._plan_save(folder)
         super()._save_checkpoint(model, trial, *more, **options)
 
@@ -103,41 +225,60 @@ class InOrder(_Trainer):  # type: ignore[misc]
         super().save_model(output_dir, *more, **options)
         self._plan_save(Path(output_dir or self.args.output_dir))
 
-    def _plan_steps(self) -> int:
-        """The steps since the start or the resume."""
-        return int(self.state.global_step - (self._plan_saved or {}).get("steps", 0))
+    def _plan_note_steps(self) -> int:
+        """The batches that steps have used. Trainer fetches all of a step's before it trains."""
+        assert self._plan_loader is not None
+        place, steps = (
+            self._plan_loader.place,
+            self.state.global_step - self._plan_saved.get("steps", 0),
+        )
+        place.used = max(min(steps * self.args.gradient_accumulation_steps, place.handed), 0)
+        return place.used
 
     def _plan_save(self, folder: Path) -> None:
-        if self._plan_loader is None or not self.args.should_save:
-            return
-        # Trainer fetches a step's batches before it trains on them, and the last may have fewer.
-        turns = self._plan_loader._turns
-        used = min(self._plan_steps() * self.args.gradient_accumulation_steps, turns.handed)
-        state = turns.state_dict(used) | {"steps": self.state.global_step}
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / _STATE).write_text(json.dumps(state), "utf-8")
+        if self._plan_loader is not None and self.args.should_save:
+            state = self._plan_loader.place.state(self._plan_note_steps())
+            _checkpoints.write(
+                folder, state | self._plan_pace._asdict() | {"steps": self.state.global_step}
+            )
 
 
-def _read_state(checkpoint: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads((checkpoint / _STATE).read_text("utf-8")))
-    except FileNotFoundError as error:
-        error.strerror = "the checkpoint's place in the plan is unknown, as there is no file"
-        raise
+def _sources(dataset: Any) -> tuple[Any, ...]:
+    """Those of a data set of Rondel's."""
+    if isinstance(dataset, MixedDataset):
+        return dataset.datasets
+    return (dataset,) if isinstance(dataset, Packed | Tokens) else ()
 
 
-def _loader(trainer: Any, batch_size: int) -> Loader:
-    from transformers.trainer_utils import seed_worker
-
-    args, share = trainer.args, _share(trainer)
+def _check_arguments(args: Any) -> None:
     for name, harmless in _HARMLESS.items():
         value = getattr(args, name, getattr(args.accelerator_config, name, harmless[0]))
         if value not in harmless:
-            raise ValueError(f"{name}={value!r} would change the plan's batches; leave it out")
+            advice = ", and give the plan its epochs" * (name == "num_train_epochs")
+            raise ValueError(
+                f"{name}={value!r} would change the plan's batches; leave it out{advice}"
+            )
+
+
+def _check_parallelism(trainer: Any, collate: _batches.Collate) -> None:
+    if getattr(getattr(trainer.accelerator, "parallelism_config", None), "cp_size", 1) > 1:
+        raise ValueError(
+            "Accelerate's context parallelism drops the mask that keeps the pieces of a row apart;"
+            " pack with isolate=False, or set cp_size=1"
+        )
+    if collate.is_flat and trainer.args.n_gpu > 1:
+        raise ValueError("DataParallel cannot share out a flat row; use torchrun, or isolate=False")
+
+
+def _loader(trainer: Any, batch_size: int) -> Driven:
+    from transformers.trainer_utils import seed_worker
+
+    args, share = trainer.args, _share(trainer)
     workers = args.dataloader_num_workers
-    return Loader(
+    loader = Driven(
         trainer.train_dataset,
         batch_size,
+        model=trainer.model,
         rank=share.rank,
         world_size=share.world_size,
         collate_fn=trainer.data_collator,
@@ -148,6 +289,9 @@ def _loader(trainer: Any, batch_size: int) -> Loader:
         multiprocessing_context=getattr(args, "dataloader_multiprocessing_context", None),
         worker_init_fn=partial(seed_worker, num_workers=workers, rank=share.rank),
     )
+    if loader.isolation:
+        _check_parallelism(trainer, loader.collate_fn)
+    return loader
 
 
 def _share(trainer: Any) -> _ranks.Share:
@@ -158,17 +302,6 @@ def _share(trainer: Any) -> _ranks.Share:
     for owner, name in [(trainer.model, "_device_mesh"), (accelerator, "torch_device_mesh")]:
         mesh = getattr(owner, name, None)
         if mesh is not None and mesh.mesh_dim_names and mesh.size() == args.world_size:
-            return _ranks.of_group(mesh)
+            return _ranks.of_mesh(mesh)
     together = trainer.get_tp_size()
     return _ranks.Share(args.process_index // together, args.world_size // together)
-
-
-def _resume(loader: Loader, saved: dict[str, Any] | None, args: Any) -> None:
-    """Puts a loader at its saved place, and checks that Trainer will go on to the plan's end."""
-    accumulation = args.gradient_accumulation_steps
-    if saved:
-        # Trainer works out its last step from the loader's length, in today's batches a step.
-        loader.load_state_dict(saved | {"batches": saved["steps"] * accumulation})
-    steps = -(-len(loader) // accumulation)
-    if args.max_steps > steps:
-        raise ValueError(f"max_steps is {args.max_steps}, but the plan ends at step {steps}")

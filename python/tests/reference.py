@@ -129,6 +129,10 @@ def shuffled(position, size, seed, source, block=None):
     return window[permute(splitmix(splitmix(key) ^ number), len(window), place)]
 
 
+def held_out(count, documents):
+    return [permute(splitmix(0), documents, place) for place in range(count)]
+
+
 def packed(lengths, length, method="best-fit", long="split"):
     """Each row, as a list of `(document, start, stop)`."""
     rows = []

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from rondel import Documents, Mix, MixedDataset, Packed, Tokens
 
-CASES = Path(__file__).parents[3] / "shared/cases/tokens"
+CASES = Path(__file__).parents[3] / "shared/cases"
 TEXTS = [[5, 6, 9], [7, 9], [1, 2, 3, 4, 9]]
 
 
@@ -76,6 +76,11 @@ def fairseq(folder, texts):
 WRITERS = [megatron, fairseq, datatrove, dolma, llm_c, numpy, bare]
 
 
+def again(write, folder, texts):
+    (folder / "again").mkdir()
+    return write(folder / "again", texts)[0]
+
+
 def listed(items):
     return [item.tolist() for item in items]
 
@@ -83,7 +88,7 @@ def listed(items):
 @pytest.mark.parametrize("write", WRITERS)
 def test_each_kind_of_file_gives_its_documents_windows_and_rows(write, tmp_path):
     path, options = write(tmp_path, TEXTS)
-    documents = Documents([path, path], **options)
+    documents = Documents([path, again(write, tmp_path, TEXTS)], **options)
     assert listed(documents) == listed(pickle.loads(pickle.dumps(documents))) == TEXTS * 2
     assert documents.lengths.tolist() == [3, 2, 5] * 2
     assert documents.locate(-1) == (documents.paths[1], 5, 10)
@@ -96,7 +101,7 @@ def test_each_kind_of_file_gives_its_documents_windows_and_rows(write, tmp_path)
 @pytest.mark.parametrize("texts", [[], [[]], [[], [3], [], []]])
 def test_an_index_may_have_empty_documents(write, texts, tmp_path):
     path, options = write(tmp_path, texts)
-    assert listed(Documents([path, path], **options)) == texts * 2
+    assert listed(Documents([path, again(write, tmp_path, texts)], **options)) == texts * 2
 
 
 @given(st.lists(st.lists(st.integers(0, 2), max_size=200), min_size=1, max_size=3), st.booleans())
@@ -115,7 +120,7 @@ def test_a_scan_carries_on_from_one_stretch_to_the_next(tmp_path):
     tokens.tofile(path := tmp_path / "a.bin")
     assert Documents(path, "u2", eos=9).lengths.tolist() == [2**23, 1, 1, 3]
     assert Documents(path, "u2", bos=9).lengths.tolist() == [2**23 - 1, 1, 1, 4]
-    with pytest.warns(UserWarning, match=r"a\.bin: eos 8 never occurs"):
+    with pytest.raises(ValueError, match=r"a\.bin: eos 8 never occurs"):
         Documents(path, "u2", eos=8)
 
 
@@ -176,6 +181,7 @@ def test_other_files_are_refused_by_name(tmp_path):
     (tmp_path / "d.jsonl").write_text("{}")
     for paths, message in [
         (["a.bin", "a.idx"], "one corpus"),
+        (["a.bin", "a.bin"], "given twice"),
         (["b"], "TNTIDX"),
         (["c.bin"], "evaluation file"),
         (["d.jsonl"], "not one of tokens"),
@@ -189,9 +195,14 @@ def test_a_file_that_changes_is_noticed(tmp_path):
     documents = Documents(path, **options)
     rows, pickled = Packed(documents, 4), pickle.dumps(documents)
     assert (rows[0]["input_ids"][0], len(pickled) < 500) == (1, True)
-    bare(tmp_path, TEXTS[::-1])
+    windows = Tokens(path, "u2", 2)
+    stored = pickle.dumps(windows)
     os.utime(path, (0, 0))
-    for call in (lambda: rows[0], lambda: documents[0], lambda: pickle.loads(pickled)):
+    assert (rows[0]["input_ids"][0], windows[0][0]) == (1, 5)
+    bare(tmp_path, [[6, 5, 9], *TEXTS[1:]])
+    os.utime(path, (0, 0))
+    calls = [lambda: rows[0], lambda: documents[0], lambda: pickle.loads(pickled)]
+    for call in [*calls, lambda: windows[0], lambda: pickle.loads(stored)[0]]:
         with pytest.raises(ValueError, match=r"a\.bin has changed"):
             call()
     os.truncate(path, 0)
@@ -218,6 +229,54 @@ def test_a_cache_is_used_again_and_never_changes_an_answer(tmp_path):
     bare(tmp_path, TEXTS[::-1])
     os.utime(path, (0, 0))
     assert rows() == list(Packed(TEXTS[::-1], 4).packing) != first
+
+
+def test_a_cache_that_cannot_be_written_is_passed_over(tmp_path):
+    (path, options), cache = bare(tmp_path, TEXTS), tmp_path / "a.bin/cache"
+    assert len(Packed(Documents(path, **options, cache=cache), 10, cache=cache)) == 1
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self/maps"), reason="it counts Linux's maps")
+def test_small_cached_sources_take_no_maps(tmp_path):
+    sources = [Packed([[1] * size], 4, cache=tmp_path) for size in range(1, 50)]
+    assert len(list(tmp_path.iterdir())) == len(sources)
+    assert str(tmp_path) not in Path("/proc/self/maps").read_text()
+
+
+def test_folders_and_patterns_give_files_in_byte_order_without_companions(tmp_path):
+    for name in ("b", "B", "a-1", "a"):
+        (tmp_path / name).mkdir()
+        megatron(tmp_path / name, TEXTS)
+        (tmp_path / name / "README.md").write_text("notes")
+    expected = [str(tmp_path / name / "a.bin") for name in ("B", "a-1", "a", "b")]
+    for pattern in ("*", "*/a.*", "*/*.idx", "**/*.bin"):
+        assert (
+            Documents(tmp_path / pattern).paths
+            == Tokens(tmp_path / pattern, None, 2).paths
+            == expected
+        )
+    assert Documents(tmp_path / "b").paths == expected[-1:]
+    with pytest.raises(FileNotFoundError, match="no files of tokens match"):
+        Documents(tmp_path / "*.ds")
+    (tmp_path / "b/more.tok").touch()
+    with pytest.raises(ValueError, match=r"more\.tok.*give a pattern"):
+        Documents(tmp_path / "b")
+
+
+def test_a_resume_knows_files_by_their_content(tmp_path):
+    def data(paths, kind):
+        files = (
+            Tokens(paths, "u2", 2) if kind is Tokens else Packed(Documents(paths, "u2", eos=9), 4)
+        )
+        return MixedDataset([files], Mix([1]))
+
+    paths = [bare(tmp_path, TEXTS)[0], again(bare, tmp_path, [[6, 5, 9], *TEXTS[1:]])]
+    states = {kind: data(paths, kind).first_state() | {"turn": 1} for kind in (Tokens, Packed)}
+    paths[0] = paths[0].rename(tmp_path / "moved.bin")
+    for kind, state in states.items():
+        data(paths, kind).check_resumes(state)
+        with pytest.raises(ValueError, match="the order of its files"):
+            data(paths[::-1], kind).check_resumes(state)
 
 
 def read_all(data):
@@ -250,12 +309,29 @@ def test_windows_of_version_0_2_open(tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(not CASES.exists(), reason="these cases come from outside the project")
-def test_the_cases_with_known_answers():
-    for case in map(json.loads, (CASES / "cases.jsonl").read_text().splitlines()):
-        path, options = CASES / case["file"], case.get("with", {})
-        if "documents" in case:
-            expected = json.loads((CASES / case["documents"]).read_text())
-            assert listed(Documents(path, **options)) == expected
-        else:
+@pytest.mark.parametrize("group", ["tokens", "other-tokens"])
+def test_the_cases_with_known_answers(group):
+    folder = CASES / group
+    for case in map(json.loads, (folder / "cases.jsonl").read_text().splitlines()):
+        path, options = folder / case["file"], case.get("with", {})
+        if "documents" not in case or path.suffix == ".pbin":
             with pytest.raises(ValueError, match=path.stem):
                 Documents(path, **options)
+            continue
+        documents = Documents(path, **options)
+        assert listed(documents) == json.loads((folder / case["documents"]).read_text())
+        if "masks" in case:
+            masks = json.loads((folder / case["masks"]).read_text())
+            row = Packed(documents, documents.lengths.sum(), method="concatenate", isolate=False)[0]
+            assert (row["labels"] != -100).tolist() == [bool(it) for mask in masks for it in mask]
+
+
+def test_what_version_0_3_stored_opens_and_resumes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    bare(tmp_path, TEXTS)
+    data, state, shown, rows = pickle.loads(
+        (Path(__file__).parent / "samples/0.3.pickle").read_bytes()
+    )
+    assert repr(data) == shown
+    np.testing.assert_equal(list(data), rows)
+    data.check_resumes(state)

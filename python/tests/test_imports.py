@@ -1,5 +1,6 @@
 """Imports point one way: no files import each other, and no layer imports a higher one."""
 
+import ast
 import re
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
@@ -79,18 +80,55 @@ def reaches(imports, sources, targets):
     return [edge for edge in edges if inside(edge[0], sources) and inside(edge[1], targets)]
 
 
-@pytest.mark.parametrize("name", ["rondel", "rondel-cli", "rondel-py"])
+@pytest.mark.parametrize("name", ["rondel", "rondel-cli", "rondel-host", "rondel-py"])
 def test_no_rust_files_import_each_other(name):
     TopologicalSorter(crate(name)).prepare()
 
 
+def python_imports(sources):
+    """For each module of the package, the others that it imports, in whichever way."""
+
+    def named(node):
+        if isinstance(node, ast.Import):
+            return [alias.name for alias in node.names]
+        if isinstance(node, ast.ImportFrom):
+            module = ".".join(filter(None, ["rondel" if node.level else "", node.module]))
+            return [f"{module}.{alias.name}" for alias in node.names]
+        return []
+
+    def imports(code):
+        paths = (
+            f"{name}.".split(".") for node in ast.walk(ast.parse(code)) for name in named(node)
+        )
+        inner = {path[1] for path in paths if path[0] == "rondel"} - {"_native"}
+        return {name if name in sources else "__init__" for name in inner}
+
+    return {module: imports(code) for module, code in sources.items()}
+
+
 def test_no_python_files_import_each_other():
-    found = {
-        file.stem: re.findall(r"^\s*from rondel\.(\w+) import", file.read_text("utf-8"), re.M)
-        for file in (ROOT / "python/rondel").glob("*.py")
-    }
-    assert any(found.values())
+    files = (ROOT / "python/rondel").glob("*.py")
+    found = python_imports({file.stem: file.read_text("utf-8") for file in files})
     TopologicalSorter(found).prepare()
+    assert [module for module, others in found.items() if "_readers" in others] == ["torch"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from rondel import _a",
+        "from rondel import (\n_c,\n_a as a)",
+        "import rondel._a",
+        "from . import _a",
+        "from ._a import A",
+        "def f():\n from rondel import A",
+    ],
+)
+def test_a_circle_is_found_in_every_form_of_import(line):
+    sources = {"__init__": "from rondel._a import A", "_a": "from rondel._b import B", "_c": ""}
+    TopologicalSorter(python_imports(sources | {"_b": "from rondel import _c"})).prepare()
+    with pytest.raises(CycleError):
+        TopologicalSorter(python_imports(sources | {"_b": line})).prepare()
 
 
 @pytest.mark.parametrize("name", LAYERS)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import rondel
-from rondel import MixedDataset, Packed, Packing, ShardSampler, bwt
+from rondel import MixedDataset, Packed, Packing, Recipe, ShardSampler, bwt
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = [ROOT / "python/README.md", *ROOT.glob("crates/*/README.md")]
@@ -21,7 +21,9 @@ def check_examples(text, names):
     assert (results.failed, results.attempted > 0) == (0, True)
 
 
-@pytest.mark.parametrize("value", [rondel, bwt, MixedDataset, Packed, Packing, ShardSampler])
+@pytest.mark.parametrize(
+    "value", [rondel, bwt, MixedDataset, Packed, Packing, Recipe, ShardSampler]
+)
 def test_the_docstrings_run(value):
     check_examples(value.__doc__, vars(rondel) | vars(bwt))
 

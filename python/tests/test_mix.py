@@ -78,12 +78,14 @@ def test_a_series_keeps_its_names():
     assert mix.until_exhausted(pd.Series({"code": 2, "web": 100})) == 10
     assert "".join(MixedDataset(pd.Series({"code": "X", "web": "abc"}), mix)) == "abXc"
     assert Mix(pd.Series([3, 1], index=[7, 2])) == Mix([3, 1])
-    assert Mix([1, 1]).then(4, pd.Series({"b": 5, "a": 2})).phases[1] == (4, [5, 2])
+    assert Mix([1, 1]).then(4, pd.Series({"b": 5})) == Mix([1, 1]).then(4, {"b": 5})
 
 
 def test_membership_asks_about_names():
     mix = Mix({"web": 1, "off": 0})
-    assert [item in mix for item in ["web", "off", "code", (0, 9), (1, 0)]] == [1, 1, 0, 1, 0]
+    assert [item in mix for item in ["web", "off", "code"]] == [True, True, False]
+    with pytest.raises(TypeError, match="expected a str"):
+        _ = (0, 9) in mix
 
 
 def test_print_options_change_no_weight():

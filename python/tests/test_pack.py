@@ -1,5 +1,4 @@
 import pickle
-import warnings
 
 import numpy as np
 import pytest
@@ -35,7 +34,7 @@ def test_rows_have_their_tokens_labels_and_positions(lengths, length, options, m
     tokens = numbered(lengths)
     labels = [[-100 if masked and token % 3 == 0 else token for token in it] for it in tokens]
     source = [{"input_ids": a, "labels": b} for a, b in zip(tokens, labels, strict=True)]
-    rows = Packed(source if masked else tokens, length, pad=7, **options)
+    rows = Packed(source if masked else tokens, length, pad=7, **{"long": "split"} | options)
     for row, pieces in zip(rows.__getitems__(range(len(rows))), rows.packing, strict=True):
         places = [(it, at, at - start) for it, start, stop in pieces for at in range(start, stop)]
         padding = length - len(places)
@@ -71,20 +70,38 @@ def test_turns_and_documents_find_each_other():
     assert [data[turn] for turn in data.turns_of(1, 2)] == ["c"]
 
 
-@pytest.mark.parametrize(
-    ("method", "options", "warns"),
-    [
-        ("best-fit", {}, True),
-        ("best-fit", {"seed": 1, "block": 4}, True),
-        ("best-fit", {"seed": 1}, False),
-        ("concatenate", {}, False),
-    ],
-)
-def test_reading_sorted_rows_in_order_warns(method, options, warns):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        MixedDataset([Packed([[1, 2]], 4, method=method)], Mix([1]), **options)
-    assert ["pass a seed" in str(warning.message) for warning in caught] == [True] * warns
+def test_best_fit_rows_are_shuffled_unless_the_seed_is_none():
+    rows = [Packed(numbered(range(1, 40)), 64)]
+    state = MixedDataset(rows, Mix([1]), seed=None).first_state() | {"turn": 3}
+    assert MixedDataset(rows, Mix([1])).plan == MixedDataset(rows, Mix([1]), seed=0).plan
+    assert MixedDataset([Packed([[1]], 4, method="concatenate")], Mix([1])).seed is None
+    with pytest.raises(ValueError, match="pass seed=None"):
+        MixedDataset(rows, Mix([1])).check_resumes(state)
+
+
+def test_without_isolation_positions_run_on_and_first_tokens_are_labels():
+    row = pickle.loads(pickle.dumps(Packed([[5, 6], [7, 8, 9]], 6, isolate=False)))[0]
+    assert row["labels"].tolist() == [7, 8, 9, 5, 6, -100]
+    assert row["position_ids"].tolist() == list(range(6))
+
+
+def test_every_mask_counts_and_padding_is_left_out():
+    chat = {"input_ids": [0, 1, 2, 3, 4, 5, 6, 0], "attention_mask": [0, 1, 1, 1, 1, 1, 1, 0]}
+    for at, name in enumerate(["completion_mask", "assistant_masks", "loss_mask"]):
+        chat[name] = [place != 2 + at for place in range(8)]
+    row = Packed([chat], 6)[0]
+    assert row["input_ids"].tolist() == [1, 2, 3, 4, 5, 6]
+    assert row["labels"].tolist() == [-100, -100, -100, -100, 5, 6]
+
+
+def test_only_a_long_document_with_a_mask_needs_a_choice():
+    def chat(length, prompt):
+        return {"input_ids": [1] * length, "labels": [-100] * prompt + [1] * (length - prompt)}
+
+    assert len(Packed([chat(8, 0), chat(8, 1), chat(4, 3)], 4)) == 5
+    with pytest.raises(ValueError, match=r"2 documents .* number 1 on.*truncate.*drop.*split"):
+        Packed([chat(4, 3), chat(5, 2), chat(9, 8)], 4)
+    assert len(pickle.loads(pickle.dumps(Packed([chat(5, 2)], 4, long="split")))) == 2
 
 
 def test_the_digest_never_changes():
@@ -113,6 +130,12 @@ def shrunk():
         (lambda: Packing([2**62], 1).rows_of(0), MemoryError, "out of memory"),
         (lambda: Packing([3], 8, method="first-fit"), ValueError, "'concatenate'"),
         (lambda: Packing([3], 8, long="keep"), ValueError, "'truncate'"),
+        (lambda: Packed([[1]], 8, method="concatenate", long="drop"), ValueError, "for best fit"),
+        (lambda: Packed([[1]], 8, holdout=2), ValueError, "only 1 documents"),
+        (lambda: Packed([[1]], 8, isolate="no"), TypeError, "True or False"),
+        (lambda: Packed(Packed([[1], [2]], 2), 8), ValueError, "several documents"),
+        (lambda: Packed([{"input_ids": [1, 2], "seq_lengths": [1, 1]}], 8), ValueError, "merge"),
+        (lambda: Packed([{"input_ids": [1], "loss_mask": []}], 8), ValueError, "of loss_mask"),
         (lambda: Packing([3], 8)[1], IndexError, "row 1"),
         (lambda: Packing([3], 8).rows_of(1), IndexError, "document 1"),
         (lambda: Packed("web.bin", 8), TypeError, "expected Documents"),

@@ -1,5 +1,5 @@
 import random
-import warnings
+from contextlib import nullcontext
 
 import pytest
 import reference
@@ -63,19 +63,42 @@ def test_a_batch_goes_through_the_lookup_of_a_subclass():
 @pytest.mark.parametrize("batch", [1, 4])
 @pytest.mark.parametrize("anneal", [False, True])
 @pytest.mark.parametrize("shuffle", [False, True])
-def test_shuffling_the_phases_together_warns_once(batch, anneal, shuffle):
+def test_shuffling_the_phases_together_is_refused(batch, anneal, shuffle):
     mix = Mix([1, 1]).then(300, [0, 1]) if anneal else Mix([1, 1])
     data = MixedDataset([range(400)] * 2, mix, 400)
     turns = list(ShardSampler(len(data), batch, 1, 2))
     if shuffle:
         random.Random(0).shuffle(turns)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        for first in [*range(0, len(turns), batch)] * 5:
+    with pytest.raises(ValueError, match="shuffled order") if anneal and shuffle else nullcontext():
+        for first in [0] * 9 + [*range(0, len(turns), batch)] * 5:
             data.__getitems__(turns[first : first + batch])
-    assert ["shuffled order" in str(warning.message) for warning in caught] == [True] * (
-        anneal and shuffle
-    )
+
+
+def test_a_last_batch_that_is_padded_is_no_shuffle():
+    data = MixedDataset([range(400)] * 2, Mix([1, 1]).then(5, [0, 1]), 10)
+    assert [len(data.__getitems__(turns)) for turns in ([2, 5], [8, 1])] == [2, 2]
+
+
+def test_a_phase_that_is_never_reached_needs_a_length():
+    for mix in (Mix([1, 1]).then(30, [0, 1]), Mix([1, 1]).ramp(10, 30, [1, 2], 5)):
+        with pytest.raises(ValueError, match=r"the plan ends after .* pass length=\d+"):
+            MixedDataset([range(10)] * 2, mix)
+        assert len(MixedDataset([range(10)] * 2, mix, 18)) == 18
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 50), st.integers(1, 9))),
+    st.integers(0, 60),
+    st.integers(1, 3),
+)
+def test_ranks_step_over_skipped_turns(skips, start, batch):
+    skip = [(first, first + count) for first, count in skips]
+    kept = [turn for turn in range(start, 60) if not any(a <= turn < b for a, b in skip)]
+    ranks = [ShardSampler(60, batch, rank, 2, start, skip) for rank in range(2)]
+    for step in range(len(kept) // (2 * batch)):
+        due = kept[2 * batch * step :][: 2 * batch]
+        assert sorted(turn for it in ranks for turn in list(it)[batch * step :][:batch]) == due
+        assert ranks[0].turn_after(step + 1) == due[-1] + 1
 
 
 @given(st.integers(0, 200), st.integers(1, 5), st.integers(1, 5), st.integers(0, 50))

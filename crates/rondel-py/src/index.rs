@@ -13,7 +13,7 @@ use rondel::bwt::index::{self, Error, Region};
 
 use crate::arguments::{Any, invalid, whole, wrong_type};
 use crate::bwt::{raised, thread_count};
-use crate::mapped::{self, Stamp};
+use crate::errors::unreadable;
 use crate::memory;
 use crate::sequences::{Sequence, Sequences};
 
@@ -41,12 +41,15 @@ pub struct Index {
 struct Opened {
     file: File,
     path: PathBuf,
-    stamp: Stamp,
+    size: u64,
 }
 
 impl Opened {
     fn check(&self) -> PyResult<()> {
-        self.stamp.check_size(&self.path, Stamp::of(&self.file.metadata()?))
+        let (path, had, has) = (self.path.display(), self.size, self.file.metadata()?.len());
+        (had == has)
+            .then_some(())
+            .ok_or_else(|| invalid(format!("{path} had {had} bytes, but now has {has}")))
     }
 }
 
@@ -74,8 +77,8 @@ impl Index {
         samples: Option<PathBuf>,
     ) -> PyResult<Self> {
         let threads = thread_count(threads)?;
-        let file = File::open(&path).map_err(|error| mapped::failed(&path, &error))?;
-        let stamp = Stamp::of(&file.metadata()?);
+        let file = File::open(&path).map_err(unreadable(&path))?;
+        let size = file.metadata()?.len();
         #[expect(unsafe_code, reason = "a mapped index may be larger than memory")]
         // SAFETY: the documentation asks that the file does not change during a call, and each call
         // first checks that it is as long as the map.
@@ -85,8 +88,10 @@ impl Index {
                 error => invalid(format!("{}: {error}", path.display())),
             })?;
         Ok(Self {
-            inner: inner.threads(threads).memory(memory.or_else(memory::free).unwrap_or(u64::MAX)),
-            file: Arc::new(Opened { file, path: path::absolute(path)?, stamp }),
+            inner: inner
+                .threads(threads)
+                .memory(memory.or_else(rondel_host::memory::free).unwrap_or(u64::MAX)),
+            file: Arc::new(Opened { file, path: path::absolute(path)?, size }),
             threads: threads.get(),
             memory,
             names: names.map(path::absolute).transpose()?,
@@ -224,7 +229,7 @@ impl Index {
     /// `expected` is the string's length, if its name gave one.
     fn read(&self, region: Region, expected: Option<u64>) -> PyResult<Vec<u8>> {
         let path = self.companion(self.samples.as_deref(), &[".ssa", ".ssa.gz"]);
-        let open = |path: &PathBuf| File::open(path).map_err(|error| mapped::failed(path, &error));
+        let open = |path: &PathBuf| File::open(path).map_err(unreadable(path));
         let mut samples = path.as_ref().map(open).transpose()?;
         let blame = |error| match (&error, &path) {
             (Error::Samples { .. }, Some(path)) => invalid(format!("{}: {error}", path.display())),

@@ -2,10 +2,9 @@
 
 mod arguments;
 mod bwt;
-mod cache;
 mod corpus;
+mod errors;
 mod index;
-mod mapped;
 mod memory;
 mod mix;
 mod names;
@@ -13,6 +12,8 @@ mod packing;
 mod plan;
 mod queue;
 mod results;
+mod rows;
+mod run;
 mod schedule;
 mod sequences;
 mod shares;
@@ -26,9 +27,11 @@ mod _native {
         index::Index,
         mix::Mix,
         names::in_order,
-        packing::Packing,
-        plan::{Plan, block_of},
+        packing::{Packing, Parts},
+        plan::{Plan, block_of, groups, has_phases, unreached},
         queue::Queue,
+        rows::{Rows, held_out, open_recipe, sample_of, sampled},
+        run::{Run, Skips},
         schedule::Schedule,
     };
 

@@ -39,11 +39,3 @@ pub fn collect<T>(items: impl Iterator<Item = PyResult<T>>, owned: usize) -> PyR
 pub fn grow<T>(items: &mut Vec<T>, more: usize) -> PyResult<()> {
     items.try_reserve(more).map_err(|_| PyMemoryError::new_err("out of memory"))
 }
-
-/// The memory that is free, within a container's limit.
-pub fn free() -> Option<u64> {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let left = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    Some(system.available_memory().min(left.unwrap_or(u64::MAX))).filter(|&bytes| bytes > 0)
-}

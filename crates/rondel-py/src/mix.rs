@@ -56,8 +56,8 @@ impl Mix {
         Turns::new(self.0.iter_from(0))
     }
 
-    fn __contains__(&self, item: &Any) -> PyResult<bool> {
-        contains(item, self.0.names(), || self.0.counts(u64::MAX))
+    fn __contains__(&self, name: &Any) -> PyResult<bool> {
+        contains(name, self.0.names())
     }
 
     /// How many of the first `turns` turns each source takes. O(k).
@@ -180,8 +180,7 @@ impl Mix {
             // Past the library's own limit, its error is the clearer one.
             let phases = if sources.saturating_mul(phases) > 100_000_000 { 1 } else { phases };
             memory::check(sources, phases * PHASE_BYTES + 3 * NAME_BYTES)?;
-            let names = shares.names.filter(|names| names.apply_to(self.0.names()));
-            change(names.map(|names| names.given), &weights).map(Self).map_err(invalid)
+            change(shares.names, &weights).map(Self).map_err(invalid)
         })
     }
 }

@@ -1,50 +1,37 @@
 //! The rows behind `rondel.Packing`, which checks the numbers that it passes.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
-use numpy::{Element, PyArray1, PyArrayMethods};
-use pyo3::exceptions::PyMemoryError;
+use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
-use rondel::pack::{self, Error, Long, Method, Piece};
+use rondel::pack::{self, Method, Piece};
+use rondel::run;
 
 use crate::arguments::{Any, invalid};
+use crate::errors::raised;
+use crate::memory;
 use crate::results::{Array, empty};
-use crate::{cache, memory};
 
 #[pyclass(frozen, module = "rondel._native")]
-pub struct Packing(pack::Packing);
-
-impl AsRef<[u8]> for Packing {
-    fn as_ref(&self) -> &[u8] {
-        self.0.as_bytes()
-    }
-}
+pub struct Packing(pub pack::Packing);
 
 #[pymethods]
 impl Packing {
-    /// `lengths` is called for an array of 32 or 64 bits, unless the cache, a folder and a key for
-    /// those lengths, has the packing.
+    /// `lengths` is an array of 32 or 64 bits, or else `Parts`.
     #[new]
-    fn new(
-        lengths: &Any,
-        length: u64,
-        method: &str,
-        long: &str,
-        cache: Option<(PathBuf, String)>,
-    ) -> PyResult<Self> {
-        let method = parse(method, long)?;
-        let pack = || {
-            let lengths = lengths.call0()?;
-            match lengths.cast::<PyArray1<u32>>() {
-                Ok(narrow) => pack(narrow, length, method),
-                Err(_) => pack(lengths.cast::<PyArray1<u64>>()?, length, method),
-            }
+    fn new(lengths: &Any, length: u64, method: &str, long: Option<&str>) -> PyResult<Self> {
+        let method = Method::named(method, long).map_err(invalid)?;
+        let packing = if let Ok(parts) = lengths.cast::<Parts>() {
+            pack::Packing::of_parts(parts.get().0.clone(), length, method)
+        } else if let Ok(narrow) = lengths.cast::<PyArray1<u32>>() {
+            pack(narrow, length, method)?
+        } else {
+            pack(lengths.cast::<PyArray1<u64>>()?, length, method)?
         };
-        let Some((folder, key)) = cache else { return pack() };
-        let key = format!("packing {length} {method:?} {key}");
-        let bytes = cache::kept(&folder, &key, || Ok(Arc::new(pack()?)))?;
-        pack::Packing::from_bytes(bytes).map_or_else(pack, |packing| Ok(Self(packing)))
+        packing.map(Self).map_err(|error| raised(run::Error::from(error)))
+    }
+
+    #[getter]
+    fn parts(&self) -> Option<Parts> {
+        self.0.parts().cloned().map(Parts)
     }
 
     fn __len__(&self) -> usize {
@@ -88,31 +75,48 @@ impl Packing {
     }
 }
 
-fn parse(method: &str, long: &str) -> PyResult<Method> {
-    let long = match long {
-        "split" => Long::Split,
-        "truncate" => Long::Truncate,
-        "drop" => Long::Drop,
-        _ => Err(invalid(format!("long is {long:?}; expected 'split', 'truncate' or 'drop'")))?,
-    };
-    match method {
-        "best-fit" => Ok(Method::BestFit(long)),
-        "concatenate" => Ok(Method::Concatenate),
-        _ => Err(invalid(format!("method is {method:?}; expected 'best-fit' or 'concatenate'"))),
-    }
-}
-
 fn pack<T: Element + Copy + Into<u64>>(
     lengths: &Array<T>,
     length: u64,
     method: Method,
-) -> PyResult<Packing> {
+) -> PyResult<Result<pack::Packing, pack::Error>> {
     let (py, lengths) = (lengths.py(), lengths.readonly());
     let lengths = lengths.as_slice()?.iter().map(|&tokens| tokens.into());
-    py.detach(|| pack::Packing::new(lengths, length, method)).map(Packing).map_err(|error| {
-        match error {
-            Error::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
-            _ => invalid(error),
+    Ok(py.detach(|| pack::Packing::new(lengths, length, method)))
+}
+
+/// Parts of a source's documents.
+#[pyclass(frozen, module = "rondel._native")]
+pub struct Parts(pub pack::Parts);
+
+#[pymethods]
+impl Parts {
+    #[new]
+    fn new(documents: u64, pieces: PyReadonlyArray2<u64>) -> PyResult<Self> {
+        let (triples, _) = pieces.as_slice()?.as_chunks();
+        let piece =
+            |&[document, start, stop]: &[u64; 3]| Ok(Piece { document, tokens: start..stop });
+        let parts = pack::Parts::new(documents, memory::collect(triples.iter().map(piece), 0)?);
+        parts.map(Self).ok_or_else(|| invalid("the pieces are out of order"))
+    }
+
+    #[getter]
+    fn documents(&self) -> u64 {
+        self.0.documents()
+    }
+
+    /// Each piece's document, start and stop.
+    fn pieces<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        let array = empty::<u64>(py, 3 * self.0.pieces().len() as u128)?;
+        for (triple, piece) in
+            array.readwrite().as_slice_mut()?.as_chunks_mut().0.iter_mut().zip(self.0.pieces())
+        {
+            *triple = [piece.document, piece.tokens.start, piece.tokens.end];
         }
-    })
+        Ok(array.reshape([self.0.pieces().len(), 3])?.into_any())
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<(u64, Any<'py>)> {
+        Ok((self.0.documents(), self.pieces(py)?))
+    }
 }

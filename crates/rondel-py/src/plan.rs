@@ -26,7 +26,7 @@ use crate::shares::Kinds;
 /// makes that shuffle keep runs of B neighbouring items close together.
 #[pyclass(frozen, eq, sequence, module = "rondel")]
 #[derive(PartialEq)]
-pub struct Plan(rondel::Plan);
+pub struct Plan(pub rondel::Plan);
 
 /// A source, the places of its turns in a batch, and the items that they read.
 type Group = (usize, Vec<usize>, Vec<u64>);
@@ -127,8 +127,7 @@ impl Plan {
     }
 
     fn __contains__(&self, name: &Any) -> PyResult<bool> {
-        name.extract::<&str>().map_err(|_| wrong_type("the name", name, "a str"))?;
-        contains(name, self.names(), Vec::new)
+        contains(name, self.names())
     }
 
     /// The sources, the epochs and the items of the turns from `start` up to `stop`, as three arrays.
@@ -196,25 +195,6 @@ impl Plan {
         py.detach(|| serde_json::from_slice(json))
             .map(Self)
             .map_err(|error| invalid(format!("cannot load a plan: {error}")))
-    }
-
-    /// What some turns read, source by source.
-    fn _groups(&self, turns: &Any) -> PyResult<Vec<Group>> {
-        let mut groups = BTreeMap::new();
-        for (place, turn) in turns.try_iter()?.enumerate() {
-            let Sample { source, item, .. } = self.sample(&turn?)?;
-            let (_, places, items): &mut Group =
-                groups.entry(source).or_insert((source, Vec::new(), Vec::new()));
-            places.push(place);
-            items.push(item);
-        }
-        Ok(groups.into_values().collect())
-    }
-
-    /// Whether the weights change before its end.
-    #[getter]
-    fn _has_phases(&self) -> bool {
-        self.0.mix().phases().nth(1).is_some_and(|(start, _)| u128::from(start) < self.0.length())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Any<'py>, (String,))> {
@@ -321,4 +301,30 @@ fn each_source(epochs: &Any, sources: &[String]) -> PyResult<Vec<Number>> {
 #[pyfunction]
 pub fn block_of(rank: u64, ranks: u64, first: u64) -> PyResult<u64> {
     rondel::mix::block_of(rank, ranks, first).ok_or_else(|| invalid("there is no such rank"))
+}
+
+/// What some turns read, source by source.
+#[pyfunction]
+pub fn groups(plan: &Plan, turns: &Any) -> PyResult<Vec<Group>> {
+    let mut groups = BTreeMap::new();
+    for (place, turn) in turns.try_iter()?.enumerate() {
+        let Sample { source, item, .. } = plan.sample(&turn?)?;
+        let (_, places, items): &mut Group =
+            groups.entry(source).or_insert((source, Vec::new(), Vec::new()));
+        places.push(place);
+        items.push(item);
+    }
+    Ok(groups.into_values().collect())
+}
+
+/// Whether the weights change before a plan's end.
+#[pyfunction]
+pub fn has_phases(plan: &Plan) -> bool {
+    plan.0.mix().phases().nth(1).is_some_and(|(start, _)| u128::from(start) < plan.0.length())
+}
+
+/// The first turn of a phase that a plan ends before.
+#[pyfunction]
+pub fn unreached(plan: &Plan) -> Option<u64> {
+    plan.0.unreached()
 }

@@ -91,14 +91,10 @@ pub fn digest_if_long(names: &[String], numbers: &[u64]) -> String {
     if numbers.len() > SHOWN { digest(names, numbers.iter().copied()) } else { String::new() }
 }
 
-/// Answers `item in order`: for a source's name, or for a `(source, position)` that it yields.
-pub fn contains(item: &Any, names: &[String], counts: impl FnOnce() -> Vec<u64>) -> PyResult<bool> {
-    if let Ok(wanted) = item.extract::<&str>() {
-        return Ok(names.iter().any(|name| name == wanted));
-    }
-    let turn = item.extract::<(usize, u64)>();
-    let (source, position) = turn.map_err(|_| wrong_type("the name", item, "a str"))?;
-    Ok(counts().get(source).is_some_and(|&count| position < count))
+/// Answers `name in order`.
+pub fn contains(name: &Any, names: &[String]) -> PyResult<bool> {
+    let wanted: &str = name.extract().map_err(|_| wrong_type("the name", name, "a str"))?;
+    Ok(names.iter().any(|name| name == wanted))
 }
 
 pub fn hash(value: impl Hash) -> u64 {

@@ -98,8 +98,8 @@ impl Schedule {
         self.query(py, |schedule| Turns::new(schedule.iter_from(0)))
     }
 
-    fn __contains__(&self, item: &Any) -> PyResult<bool> {
-        contains(item, &self.names, || self.inner.counts(u64::MAX))
+    fn __contains__(&self, name: &Any) -> PyResult<bool> {
+        contains(name, &self.names)
     }
 
     /// How many of the first `turns` turns each source takes. O(k).

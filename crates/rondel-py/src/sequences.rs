@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use rondel::bwt::Index;
 
 use crate::arguments::invalid;
-use crate::mapped;
+use crate::errors::unreadable;
 
 /// Up to this average length, reading a few whole strings takes no time to speak of.
 const SHORT: u64 = 1 << 12;
@@ -30,7 +30,7 @@ impl Sequences {
     /// Fails unless there is a name for each string, or for each pair of strands.
     pub fn read(path: &Path, index: &Index) -> PyResult<Self> {
         let fault = |reason: String| invalid(format!("{}: {reason}", path.display()));
-        let bytes = mapped::map(path).map_err(|error| mapped::failed(path, &error))?;
+        let bytes = std::fs::read(path).map_err(unreadable(path))?;
         let text: Box<dyn Read> = match bytes.starts_with(&[0x1f, 0x8b]) {
             true => Box::new(MultiGzDecoder::new(&bytes[..])),
             false => Box::new(&bytes[..]),

@@ -9,18 +9,18 @@ use rondel::{Number, Schedule, Weights, schedule};
 
 use crate::arguments::{Any, invalid, items, wrong_type};
 use crate::memory::{self, NAME_BYTES};
-use crate::names::Names;
+use crate::names;
 
 pub struct Shares {
     /// "weight" or "period".
     what: &'static str,
-    pub names: Option<Names>,
+    pub names: Option<Vec<String>>,
     numbers: Vec<Number>,
 }
 
 impl Shares {
     pub fn new(what: &'static str, shares: &Any) -> PyResult<Self> {
-        let ((names, values), kinds) = (Names::split(shares)?, Kinds::new(shares.py())?);
+        let ((names, values), kinds) = (names::split(shares)?, Kinds::new(shares.py())?);
         let mut shares = Self { what, names, numbers: Vec::new() };
         let values = items(&format!("{what}s"), &values)?.take(MAX_SOURCES + 1).enumerate();
         let numbers = values.map(|(index, value)| kinds.number(|| shares.label(index), &value?));
@@ -34,7 +34,7 @@ impl Shares {
     }
 
     fn label(&self, index: usize) -> String {
-        match self.names.as_ref().and_then(|names| names.given.get(index)) {
+        match self.names.as_ref().and_then(|names| names.get(index)) {
             Some(name) => format!("the {} of {name:?}", self.what),
             None => format!("the {} of source {index}", self.what),
         }
@@ -50,7 +50,7 @@ impl Shares {
     /// The names given, or else the indices.
     pub fn into_names(self) -> PyResult<Vec<String>> {
         let indices = (0..self.numbers.len()).map(|index| Ok(index.to_string()));
-        self.names.map_or_else(|| memory::collect(indices, NAME_BYTES), |names| Ok(names.given))
+        self.names.map_or_else(|| memory::collect(indices, NAME_BYTES), Ok)
     }
 
     pub fn weights(&self) -> PyResult<Weights> {

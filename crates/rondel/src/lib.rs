@@ -9,6 +9,7 @@
 //! | The same, keeping every source within two turns of its share? | [`Mix`] |
 //! | Which item of which data set does that turn read, with epochs and a shuffle? | [`Plan`] |
 //! | Which pieces of which documents fill row `n`? | [`pack`], [`tokens`] |
+//! | What does a training run hold out, skip and leave unread, and may it resume? | [`run`] |
 //! | Who leaves a rotating, decaying queue next? | [`Queue`] |
 //! | Which text has these sorted rotations, and which sequences are in this index? | [`bwt`] |
 //!
@@ -27,9 +28,11 @@
 //!
 //! - `encode` (default): the forward Burrows–Wheeler transform. It needs a C compiler.
 //! - `serde`: saving and loading a [`Mix`] or a [`Plan`].
+//! - `recipe`: reading a run's recipe, from YAML or JSON.
 
 pub mod bwt;
 mod cpu;
+pub mod digest;
 mod memory;
 pub mod mix;
 pub mod naive;
@@ -37,8 +40,14 @@ mod npy;
 pub mod number;
 pub mod pack;
 pub mod queue;
+#[cfg(feature = "recipe")]
+pub mod recipe;
+pub mod run;
 pub mod schedule;
+mod shuffle;
 pub mod tokens;
+#[cfg(feature = "recipe")]
+pub mod tree;
 pub mod weights;
 
 pub use mix::Mix;
@@ -47,6 +56,9 @@ pub use number::Number;
 pub use queue::Queue;
 pub use schedule::{Rule, Schedule};
 pub use weights::Weights;
+
+/// Bytes that several owners may share, such as those of a mapped file.
+pub type Bytes = std::sync::Arc<dyn AsRef<[u8]> + Send + Sync>;
 
 /// Who takes a turn of a [`Schedule`] or a [`Mix`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -207,6 +207,13 @@ impl Number {
         10f64.powi(self.exponent.into())
     }
 
+    /// `self · top / bottom`, for a positive `bottom`.
+    #[cfg(feature = "recipe")]
+    pub(crate) fn scaled(&self, top: u64, bottom: u64) -> Self {
+        let ratio = self.ratio().over(&Self::from(bottom).ratio(), top);
+        Self { digits: Digits::Long(Box::new(ratio)), exponent: 0, percent: false }
+    }
+
     /// The power of ten of its last digit.
     pub(crate) fn exponent(&self) -> i16 {
         self.exponent

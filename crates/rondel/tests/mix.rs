@@ -2,8 +2,17 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use rondel::mix::{Error, shuffled};
-use rondel::{Mix, Turn, Weights, naive};
+use rondel::mix::Error;
+use rondel::mix::plan::{Limits, Options};
+use rondel::{Mix, Plan, Turn, Weights, naive};
+
+/// The item at a position of a source that has every turn.
+fn shuffled(position: u64, size: u64, seed: u64, source: usize) -> Option<u64> {
+    let mix = Mix::new(&weights(&[vec![0; source], vec![1]].concat()));
+    let mut options = Options::default();
+    (options.limits, options.seed) = (Limits::Repeat, Some(seed));
+    Some(Plan::new(mix, vec![size; source + 1], options).ok()?.get(position)?.item)
+}
 
 fn weights(numbers: &[u64]) -> Weights {
     Weights::from_integers(numbers).unwrap()

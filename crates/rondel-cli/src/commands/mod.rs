@@ -1,10 +1,12 @@
 //! The command line's definition. Help, completions and the manual page all come from it.
 
 mod bwt;
+mod chart;
 mod manual;
 mod mix;
 mod pack;
 mod query;
+mod recipe;
 mod schedule;
 mod shares;
 mod task;
@@ -24,6 +26,7 @@ pub use usage::Usage;
     version,
     after_help = "\
 Examples:
+  rondel recipe run.yaml
   echo 10 3 3 5 6 | rondel solve conductors
   rondel schedule --weights red=380,green=300,blue=180 --turns 6
   rondel mix --weights web=0.67,code=0.15,books=0.18 --list 1e12..1000000000005
@@ -32,6 +35,7 @@ Examples:
 Exit status: 0 for success, 1 for bad data or failed I/O, 2 for bad usage."
 )]
 pub enum Rondel {
+    Recipe(recipe::Recipe),
     Solve(task::Solve),
     Explain(task::Explain),
     Cases(task::Cases),
@@ -47,6 +51,7 @@ pub enum Rondel {
 impl Rondel {
     pub fn run(self, out: &mut impl Write) -> Result<()> {
         match self {
+            Self::Recipe(command) => command.run(out),
             Self::Solve(command) => command.run(out),
             Self::Explain(command) => command.run(out),
             Self::Cases(command) => command.run(),

@@ -1,17 +1,19 @@
 //! `rondel pack`.
 
+use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use anyhow::{Result, anyhow, ensure};
-use rondel::pack::{self, Packing};
-use rondel::tokens::{self, Dtype, Fault, Separator};
+use anyhow::{Result, anyhow};
+use rondel::pack;
+use rondel::run::{Layout, Selection};
+use rondel::tokens::{self, Corpus, Dtype, Fault, File, Separator};
 
 use super::{Usage, query};
 use crate::input::mapped::Whole;
+use crate::output::progress;
 use crate::output::report::{Cell, Format, Report};
-use crate::output::{self, progress};
 
 /// Count the rows, padding and splits that packing some files of tokens would give
 #[derive(clap::Args)]
@@ -20,7 +22,7 @@ Examples:
   rondel pack web_text_document --length 4096
   rondel pack shards/*.bin --dtype uint16 --eos 50256 --length 1024 --format json")]
 pub struct Pack {
-    /// Files of Megatron, datatrove, llm.c, Dolma or NumPy, or bare tokens [default: standard input]
+    /// Files of Megatron, datatrove, llm.c, Dolma or NumPy, or bare tokens, or folders or patterns of them [default: standard input]
     #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
     files: Vec<PathBuf>,
     /// The tokens in a row
@@ -36,27 +38,14 @@ pub struct Pack {
     #[arg(long, value_name = "ID", conflicts_with = "eos")]
     bos: Option<u64>,
     /// How documents become rows
-    #[arg(long, value_name = "M", default_value = "best-fit")]
-    method: Method,
+    #[arg(long, value_name = "M", default_value = "best-fit", value_parser = ["best-fit", "concatenate"])]
+    method: String,
     /// What best fit does with a document that is longer than a row [default: split]
-    #[arg(long, value_name = "L")]
-    long: Option<Long>,
+    #[arg(long, value_name = "L", value_parser = ["split", "truncate", "drop"])]
+    long: Option<String>,
     /// A table for people, or CSV or JSON for programs
     #[arg(long, default_value = "table")]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Method {
-    BestFit,
-    Concatenate,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Long {
-    Split,
-    Truncate,
-    Drop,
 }
 
 fn length(text: &str) -> Result<u64, String> {
@@ -70,29 +59,32 @@ fn dtype(text: &str) -> Result<Dtype, &'static str> {
 
 impl Pack {
     pub fn run(self, out: &mut impl Write) -> Result<()> {
-        // A pattern such as `web.*` gives both files of a pair, which would count it twice.
-        let has_bin = |path: &PathBuf| self.files.contains(&path.with_extension("bin"));
-        if let Some(index) =
-            self.files.iter().find(|it| it.extension() == Some("idx".as_ref()) && has_bin(it))
-        {
-            Err(Usage(format!(
-                "{} and its .bin are one corpus; give only one of them",
-                index.display()
-            )))?;
-        }
-        let (method, mut notes) = (self.method()?, Vec::new());
-        // Files are opened one at a time, so the whole is known only by their sizes.
-        let size = |path: &PathBuf| path.metadata().map_or(0, |file| file.len());
-        let (all, scanned) = (self.files.iter().map(size).sum::<u64>(), AtomicU64::new(0));
+        let method = pack::Method::named(&self.method, self.long.as_deref());
+        let method = method
+            .map_err(|_| Usage("concatenation keeps every token; --long is for best fit".into()))?;
+        let paths = self.files.iter().map(|path| rondel_host::expand(Path::new(""), path));
+        let paths = paths.collect::<Result<Vec<_>, _>>()?.concat();
+        // A pipe can be read only once.
+        let piped = paths.iter().filter(|path| !path.is_file());
+        let piped: HashMap<_, _> =
+            piped.filter_map(|path| Some((&**path, Whole::open(path).ok()?))).collect();
+        let load = |path: &Path| piped.get(path).cloned().map_or_else(|| Whole::open(path), Ok);
+        let files = paths.iter().map(|path| File::open(path, self.dtype, load).map_err(hinted));
+        let files = files.collect::<Result<Vec<_>>>()?;
+        rondel_host::check_distinct(&paths, &files).map_err(|error| Usage(error.to_string()))?;
+
+        let unindexed = files.iter().filter(|file| file.index().is_none());
+        let (all, scanned) =
+            (unindexed.map(|file| file.bytes().len()).sum::<usize>(), AtomicUsize::new(0));
         let share = || scanned.load(Relaxed) as f64 / all.max(1) as f64;
         let packing = progress::show("scanning", Some(&share), || {
-            let mut lengths = Vec::new();
-            for path in &self.files {
-                self.add_lengths(path, &mut lengths, &scanned, &mut notes)?;
-            }
-            anyhow::Ok(Packing::new(lengths.iter().copied(), self.length, method)?)
+            let separator = self.eos.map(Separator::Eos).or(self.bos.map(Separator::Bos));
+            let corpus =
+                Corpus::new(&files, separator, load, |bytes| _ = scanned.fetch_add(bytes, Relaxed));
+            let layout =
+                Layout { length: self.length, method, pad: 0, selection: Selection::Training(0) };
+            anyhow::Ok(layout.pack(corpus.map_err(hinted)?.bounds())?)
         })?;
-        notes.iter().for_each(|note| output::tell("note", note));
 
         let columns = [
             ("documents", packing.documents()),
@@ -106,46 +98,6 @@ impl Pack {
         let mut report = Report::new(out, self.format, &columns.map(|it| it.0), &[], value)?;
         report.row(&columns.map(|(_, number)| Cell::Number(number)))?;
         Ok(report.finish()?)
-    }
-
-    fn method(&self) -> Result<pack::Method, Usage> {
-        Ok(match (self.method, self.long.unwrap_or(Long::Split)) {
-            (Method::BestFit, Long::Split) => pack::Method::BestFit(pack::Long::Split),
-            (Method::BestFit, Long::Truncate) => pack::Method::BestFit(pack::Long::Truncate),
-            (Method::BestFit, Long::Drop) => pack::Method::BestFit(pack::Long::Drop),
-            (Method::Concatenate, Long::Split) => pack::Method::Concatenate,
-            (Method::Concatenate, _) => {
-                return Err(Usage(
-                    "concatenation keeps every token; --long is for best fit".into(),
-                ));
-            }
-        })
-    }
-
-    fn add_lengths(
-        &self,
-        path: &Path,
-        lengths: &mut Vec<u64>,
-        scanned: &AtomicU64,
-        notes: &mut Vec<String>,
-    ) -> Result<()> {
-        // A pipe can be read only once.
-        let given = Whole::open(path).ok();
-        let load = |other: &Path| match &given {
-            Some(bytes) if other == path => Ok(bytes.clone()),
-            _ => Whole::open(other),
-        };
-        let separator = self.eos.map(Separator::Eos).or(self.bos.map(Separator::Bos));
-        let file = tokens::File::open(path, self.dtype, load).map_err(hinted)?;
-        let progress = |bytes| _ = scanned.fetch_add(bytes as u64, Relaxed);
-        let ends = file.ends(separator, load, progress).map_err(hinted)?;
-        file.index().inspect(|_| progress(file.bytes().len()));
-        notes.extend(file.doubt(ends.len(), separator));
-
-        ensure!(lengths.try_reserve(ends.len()).is_ok(), "out of memory");
-        let starts = [0].iter().chain(&ends);
-        lengths.extend(ends.iter().zip(starts).map(|(end, start)| end - start));
-        Ok(())
     }
 }
 

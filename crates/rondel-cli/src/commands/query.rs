@@ -24,7 +24,7 @@ pub struct Query {
 pub struct Stretch {
     pub start: u64,
     /// At most 2⁶⁴.
-    end: u128,
+    pub end: u128,
 }
 
 impl Stretch {
@@ -38,7 +38,7 @@ impl Stretch {
 }
 
 /// A further column of the counts: its title, and its cell for each source.
-pub type Column<'a> = (&'static str, &'a dyn Fn(usize) -> Cell);
+pub type Column<'a> = (&'static str, &'a dyn Fn(usize) -> Cell<'static>);
 
 impl Query {
     /// How many turns there must be to answer it.
@@ -126,7 +126,7 @@ pub fn turn(text: &str) -> Result<u64, String> {
         .ok_or(format!("expected a whole number from 0 to {}", u64::MAX))
 }
 
-fn stretch(text: &str) -> Result<Stretch, String> {
+pub fn stretch(text: &str) -> Result<Stretch, String> {
     let (start, end) = text.split_once("..").ok_or("expected two turns, such as 0..10")?;
     let start = turn(start)?;
     let end = whole(end).filter(|end| (start.into()..=1 << 64).contains(end));

@@ -15,9 +15,11 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy)]
-pub enum Cell {
+pub enum Cell<'a> {
     /// The name of the source with this index.
     Name(usize),
+    /// Any text, for the last column.
+    Text(&'a str),
     Number(u64),
     Share(f64),
     Ratio(f64),
@@ -56,11 +58,11 @@ impl<'a, W: Write> Report<'a, W> {
                 let name = printable(name);
                 format!("{name}{}", " ".repeat(name_width.saturating_sub(name.width())))
             }
-            Format::Csv => csv_text(name),
-            Format::Json => serde_json::Value::from(name).to_string(),
+            _ => escaped(name, format),
         };
         let width = |title: &str| match title {
             "name" | "format" => name_width,
+            "path" => 0,
             "share" | "target" | "epochs" => 8,
             _ => title.len().max(largest(title).to_string().len()),
         };
@@ -79,12 +81,12 @@ impl<'a, W: Write> Report<'a, W> {
             Format::Csv => writeln!(out, "{}", titles.join(","))?,
             Format::Json => write!(out, "[")?,
         }
-        let (mut escaped, mut bounds) = (String::new(), vec![0]);
+        let (mut all, mut bounds) = (String::new(), vec![0]);
         for name in names {
-            escaped += &escape(name);
-            bounds.push(escaped.len());
+            all += &escape(name);
+            bounds.push(all.len());
         }
-        Ok(Self { out, format, columns, names: escaped, bounds, started: false })
+        Ok(Self { out, format, columns, names: all, bounds, started: false })
     }
 
     pub fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
@@ -97,6 +99,7 @@ impl<'a, W: Write> Report<'a, W> {
                 (Cell::Name(source), _) => {
                     self.names[self.bounds[source]..self.bounds[source + 1]].into()
                 }
+                (Cell::Text(text), format) => escaped(text, format).into(),
                 (Cell::Number(number), _) => digits.format(number).into(),
                 (Cell::Share(share), _) => percent(share).into(),
                 (Cell::Ratio(ratio), Format::Table) => format!("{ratio:.3}").into(),
@@ -128,6 +131,14 @@ impl<'a, W: Write> Report<'a, W> {
 
     pub fn finish(self) -> io::Result<()> {
         if self.format == Format::Json { self.out.write_all(b"\n]\n") } else { Ok(()) }
+    }
+}
+
+fn escaped(text: &str, format: Format) -> String {
+    match format {
+        Format::Table => printable(text).into(),
+        Format::Csv => csv_text(text),
+        Format::Json => serde_json::Value::from(text).to_string(),
     }
 }
 

@@ -26,80 +26,30 @@
 //! ```
 
 mod batch;
+mod error;
+mod names;
 mod node;
 mod phase;
 pub mod plan;
 mod ramp;
 #[cfg(feature = "serde")]
 mod saved;
-mod shuffle;
 mod tree;
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use foldhash::HashSet;
 
+pub use crate::shuffle::block_of;
 use crate::weights::MAX_SOURCES;
 use crate::{Turn, Weights};
+pub use error::Error;
+pub use names::{Matched, match_names};
 use phase::{Phase, last_where};
-pub use shuffle::{block_of, shuffled};
 
 const MAX_PHASES: usize = 100_000;
 /// The most sources in all phases together. Each takes 84 bytes.
 const MAX_WEIGHTS: usize = 100_000_000;
-
-/// Why a mix cannot be built, or a question about it answered.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A list does not have one entry for each source.
-    #[error("there are {sources} sources but {given} {what}; expected one for each source")]
-    Length {
-        /// What the list holds, such as "weights".
-        what: &'static str,
-        /// The list's length.
-        given: usize,
-        /// The number of sources.
-        sources: usize,
-    },
-    /// A weight cannot be matched to a source by its name.
-    #[error("the name {name:?} is used twice, so it does not identify a source")]
-    RepeatedName {
-        /// That name.
-        name: String,
-    },
-    /// The mix would be larger than is supported.
-    #[error("the mix would have more than {limit} {what}")]
-    TooLarge {
-        /// What there is too much of, such as "phases".
-        what: &'static str,
-        /// How much is allowed.
-        limit: usize,
-    },
-    /// A batch would run past turn 2⁶⁴ − 1.
-    #[error("{len} turns from turn {start} would pass the last turn, {}", u64::MAX)]
-    PastTheEnd {
-        /// The batch's first turn.
-        start: u64,
-        /// Its length.
-        len: usize,
-    },
-    /// A ramp runs backwards, or has no steps.
-    #[error(
-        "a ramp from turn {start} to {stop} has {steps} steps; expected it to run forwards, in at least one"
-    )]
-    Ramp {
-        /// Its first turn.
-        start: u64,
-        /// The turn after its last.
-        stop: u64,
-        /// Its phases.
-        steps: u64,
-    },
-    /// Phases are to be taken from a mix that this one did not come from.
-    #[error("the earlier mix has other sources")]
-    OtherSources,
-}
 
 /// An order of 2⁶⁴ turns among named sources, whose weights may change along the way.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -174,23 +124,11 @@ impl Mix {
     ) -> Result<Self, Error> {
         let names: Vec<String> = names.into_iter().map(Into::into).collect();
         check_len("names", names.len(), weights.as_slice().len())?;
-        // A name leads to `None` if two sources have it, or once it has been given a weight.
-        let mut indices = HashMap::with_capacity(self.names.len());
-        for (index, name) in self.names.iter().enumerate() {
-            indices.entry(name).and_modify(|known| *known = None).or_insert(Some(index));
-        }
-        let (mut added, mut matched) = (Vec::new(), vec![0; self.names.len()]);
-        for (name, &weight) in names.iter().zip(weights.as_slice()) {
-            match indices.insert(name, None) {
-                Some(Some(index)) => matched[index] = weight,
-                Some(None) => return Err(Error::RepeatedName { name: name.clone() }),
-                None => {
-                    added.push(name.clone());
-                    matched.push(weight);
-                }
-            }
-        }
-        self.changed(turn, added, matched)
+        let Matched { places, unknown } = names::match_distinct(&self.names, &names)?;
+        let weight = |place: Option<usize>| place.map_or(0, |place| weights.as_slice()[place]);
+        let matched =
+            places.into_iter().chain(unknown.iter().copied().map(Some)).map(weight).collect();
+        self.changed(turn, unknown.into_iter().map(|place| names[place].clone()).collect(), matched)
     }
 
     fn changed(&self, turn: u64, added: Vec<String>, weights: Vec<u64>) -> Result<Self, Error> {

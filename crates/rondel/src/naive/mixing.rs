@@ -144,7 +144,7 @@ pub fn epoch(size: u64, seed: u64, source: usize, epoch: u64, block: Option<u64>
         .collect()
 }
 
-fn permuted<T: Copy>(things: &[T], key: u64) -> Vec<T> {
+pub(super) fn permuted<T: Copy>(things: &[T], key: u64) -> Vec<T> {
     let half =
         (3..).map(|bits| 1 << bits).find(|half| half * half >= things.len() as u64).unwrap_or(0);
     let pass = |&number: &u64| {
@@ -160,7 +160,7 @@ fn permuted<T: Copy>(things: &[T], key: u64) -> Vec<T> {
     (0..things.len() as u64).filter_map(landed).copied().collect()
 }
 
-fn splitmix(state: u64) -> u64 {
+pub(super) fn splitmix(state: u64) -> u64 {
     let mut z = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
     z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

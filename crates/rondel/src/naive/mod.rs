@@ -6,6 +6,7 @@
 
 mod mixing;
 mod packing;
+mod running;
 
 use std::collections::VecDeque;
 
@@ -15,6 +16,7 @@ use crate::bwt::Form;
 use crate::{Rule, Turn};
 pub use mixing::{drain, epoch, mix, mix_source};
 pub use packing::pack;
+pub use running::{held_out, kept_turns, unread};
 
 /// [`Schedule::from_periods`](crate::Schedule::from_periods). O(k) a turn, for `k` sources.
 pub fn periods(periods: &[u64], rule: Rule) -> impl Iterator<Item = Turn> + use<> {

@@ -24,15 +24,17 @@
 //! ```
 
 mod groups;
+mod parts;
 mod rule;
 mod sort;
 mod tables;
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
+use crate::{Bytes, memory};
 use groups::Groups;
+pub use parts::Parts;
 pub use rule::{Error, Long, MAX_DOCUMENTS, MAX_TOKENS, Method, Piece};
 use tables::Tables;
 
@@ -43,6 +45,8 @@ pub struct Packing {
     /// The rows that are cut from the stream. Those of the groups come after them.
     streamed: u64,
     groups: Groups,
+    /// If only parts of documents were packed, the tables number those as if they were documents.
+    parts: Option<Parts>,
 }
 
 impl Packing {
@@ -67,10 +71,17 @@ impl Packing {
         }))
     }
 
+    /// Packs parts of documents, each as if it were a document. Rows give their own numbers and
+    /// offsets. Fails as [`new`](Self::new) does.
+    pub fn of_parts(parts: Parts, length: u64, method: Method) -> Result<Self, Error> {
+        let packing = Self::new(parts.pieces().iter().map(Piece::size), length, method)?;
+        Ok(Self { parts: Some(parts), ..packing })
+    }
+
     fn from_tables(tables: Tables) -> Self {
         let length = tables.header.length;
         let streamed = tables.spans().last().map_or(0, |span| span.end.div_ceil(length));
-        Self { streamed, groups: Groups::new(tables.classes(), length), tables }
+        Self { streamed, groups: Groups::new(tables.classes(), length), tables, parts: None }
     }
 
     /// How many rows there are.
@@ -85,7 +96,7 @@ impl Packing {
 
     /// How many documents were given, even empty ones.
     pub fn documents(&self) -> u64 {
-        self.tables.header.documents
+        self.parts.as_ref().map_or(self.tables.header.documents, Parts::documents)
     }
 
     /// The tokens in rows.
@@ -111,6 +122,17 @@ impl Packing {
 
     /// A row's pieces in order, or `None` past the end.
     pub fn row(&self, row: u64) -> Option<Vec<Piece>> {
+        Some(self.row_in_tables(row)?.into_iter().map(|piece| self.in_document(piece)).collect())
+    }
+
+    fn in_document(&self, piece: Piece) -> Piece {
+        match &self.parts {
+            Some(parts) => parts.in_document(piece),
+            None => piece,
+        }
+    }
+
+    fn row_in_tables(&self, row: u64) -> Option<Vec<Piece>> {
         if row < self.streamed {
             return Some(self.streamed_row(row));
         }
@@ -142,13 +164,70 @@ impl Packing {
     ///
     /// `None` if there is no such document.
     pub fn rows_of(&self, document: u64) -> Option<impl Iterator<Item = u64> + use<>> {
+        let own = (document < self.documents()).then(|| document..document + 1)?;
+        let numbers = self.parts.as_ref().map_or(own, |parts| parts.of(document));
+        let rows =
+            numbers.flat_map(|number| [self.streamed_rows(number), self.row_of_rest(number)]);
+        // One document may fill more rows than memory can list, so callers are told how many.
+        let ranges: Vec<Range<u64>> = rows.collect();
+        let count: u64 = ranges.iter().map(|rows| rows.end - rows.start).sum();
+        let mut rows = ranges.into_iter().flatten();
+        Some((0..count).map(move |_| rows.next().expect("they were counted")))
+    }
+
+    fn streamed_rows(&self, document: u64) -> Range<u64> {
         let length = self.tables.header.length;
-        let span = (document < self.documents()).then(|| self.span_of(document))?;
-        let streamed = span.map_or(0..0, |span| span.start / length..span.end.div_ceil(length));
+        self.span_of(document).map_or(0..0, |span| span.start / length..span.end.div_ceil(length))
+    }
+
+    /// One row, or none.
+    fn row_of_rest(&self, document: u64) -> Range<u64> {
         let rest = self.classes().find_map(|(_, first, documents)| {
             Some(first + documents.binary_search(&(document as u32)).ok()? as u64)
         });
-        Some(streamed.chain(rest.map(|piece| self.streamed + self.groups.row_of(piece))))
+        rest.map(|piece| self.streamed + self.groups.row_of(piece)).map_or(0..0, |row| row..row + 1)
+    }
+
+    /// What some rows hold of the documents that are `kept`. O(n + rows).
+    ///
+    /// Plainly: list those rows' pieces, sort them, and join neighbours. But the stream is in the
+    /// documents' order already, and each has at most one other piece, so nothing needs sorting.
+    pub(crate) fn parts_in(
+        &self,
+        rows: impl Iterator<Item = u64>,
+        kept: impl Fn(u64) -> bool,
+    ) -> Result<Parts, Error> {
+        // 1. Mark the rows, and then note the length of each rest that is in one.
+        let (length, documents) = (self.tables.header.length, self.tables.header.documents);
+        let mut is_chosen = memory::zeros::<bool>(self.len() as usize)?;
+        rows.for_each(|row| is_chosen[row as usize] = true);
+        let mut rests = memory::zeros::<u64>(documents as usize)?;
+        for row in (self.streamed..self.len()).filter(|&row| is_chosen[row as usize]) {
+            for (piece, size) in self.groups.pieces(row - self.streamed) {
+                rests[self.tables.rests()[piece as usize] as usize] = size;
+            }
+        }
+
+        // 2. Go through the documents: the chosen rows of each one's span, and then its rest.
+        let (mut pieces, mut next_span) = (Vec::new(), 0);
+        for (document, rest) in (0..).zip(rests) {
+            let has_span =
+                self.tables.spans().get(next_span).is_some_and(|it| it.document == document);
+            let span = if has_span { self.span(next_span) } else { 0..0 };
+            next_span += usize::from(has_span);
+            let rows = (span.start / length..span.end.div_ceil(length))
+                .filter(|&row| is_chosen[row as usize]);
+            let within = |token: u64| token.clamp(span.start, span.end) - span.start;
+            let streamed = rows.map(|row| within(row * length)..within((row + 1) * length));
+            let end = span.end - span.start;
+            for tokens in streamed.chain((rest > 0).then_some(end..end + rest)) {
+                let piece = self.in_document(Piece { document, tokens });
+                if kept(piece.document) {
+                    parts::append(&mut pieces, piece)?;
+                }
+            }
+        }
+        Ok(Parts::new(self.documents(), pieces).expect("the pieces are in order"))
     }
 
     /// Each class's length, its first piece, and the documents of its pieces, which rise.
@@ -171,17 +250,22 @@ impl Packing {
     }
 }
 
-/// For the Python package's cache and pickles. These are no part of the stable interface.
+/// For a cache, and for pickles. These are no part of the stable interface.
 #[doc(hidden)]
 impl Packing {
     /// Bytes that `from_bytes` of this version takes, on this kind of machine.
-    pub fn as_bytes(&self) -> &[u8] {
-        self.tables.bytes()
+    pub fn to_bytes(&self) -> Bytes {
+        self.tables.bytes.clone()
     }
 
     /// Trusts all but their size and alignment, so other bytes may give wrong rows or a panic.
-    pub fn from_bytes(bytes: Arc<dyn AsRef<[u8]> + Send + Sync>) -> Option<Self> {
-        Tables::from_bytes(bytes).map(Self::from_tables)
+    pub fn from_bytes(bytes: Bytes, parts: Option<Parts>) -> Option<Self> {
+        Some(Self { parts, ..Self::from_tables(Tables::from_bytes(bytes)?) })
+    }
+
+    /// The parts of documents that it was made of, if it was.
+    pub fn parts(&self) -> Option<&Parts> {
+        self.parts.as_ref()
     }
 
     /// Adds each document's tokens in rows to its counter. Packing those gives the same rows.

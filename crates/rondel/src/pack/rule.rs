@@ -33,6 +33,46 @@ pub struct Piece {
     pub tokens: Range<u64>,
 }
 
+impl Piece {
+    /// How many tokens it has.
+    pub fn size(&self) -> u64 {
+        self.tokens.end - self.tokens.start
+    }
+}
+
+impl Method {
+    /// The method with these names. `long` is for best fit alone, which splits without it.
+    pub fn named(method: &str, long: Option<&str>) -> Result<Self, Error> {
+        let refuse = |reason: String| Err(Error::Method { reason });
+        let long = match long {
+            None | Some("split") => Long::Split,
+            Some("truncate") => Long::Truncate,
+            Some("drop") => Long::Drop,
+            Some(long) => {
+                return refuse(format!("long is {long:?}; expected 'split', 'truncate' or 'drop'"));
+            }
+        };
+        match (method, long) {
+            ("best-fit", _) => Ok(Self::BestFit(long)),
+            ("concatenate", Long::Split) => Ok(Self::Concatenate),
+            ("concatenate", _) => {
+                refuse("concatenation keeps every token; long is for best fit".into())
+            }
+            _ => refuse(format!("method is {method:?}; expected 'best-fit' or 'concatenate'")),
+        }
+    }
+
+    /// Its name, and that of what it does with a long document.
+    pub fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::BestFit(Long::Split) => ("best-fit", "split"),
+            Self::BestFit(Long::Truncate) => ("best-fit", "truncate"),
+            Self::BestFit(Long::Drop) => ("best-fit", "drop"),
+            Self::Concatenate => ("concatenate", "split"),
+        }
+    }
+}
+
 /// The most documents in one packing.
 pub const MAX_DOCUMENTS: u64 = u32::MAX as u64;
 
@@ -48,6 +88,12 @@ pub enum Error {
     Length {
         /// The length given.
         length: u64,
+    },
+    /// A name is that of no method, or two do not go together.
+    #[error("{reason}")]
+    Method {
+        /// Which.
+        reason: String,
     },
     /// There are more than [`MAX_DOCUMENTS`].
     #[error("there are more than {MAX_DOCUMENTS} documents; pack them as several sources")]

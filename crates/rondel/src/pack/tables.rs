@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::rule::{Error, MAX_DOCUMENTS, MAX_TOKENS};
+use crate::Bytes;
 use crate::memory::Buffer;
 
 /// The start of the block. The three lists follow it in this order.
@@ -49,7 +50,7 @@ pub struct Lists<'a> {
 #[derive(Clone)]
 pub struct Tables {
     pub header: Header,
-    bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    pub bytes: Bytes,
 }
 
 impl Header {
@@ -89,14 +90,10 @@ impl Tables {
     }
 
     /// `None` unless the bytes are aligned, and as many as their header says.
-    pub fn from_bytes(bytes: Arc<dyn AsRef<[u8]> + Send + Sync>) -> Option<Self> {
+    pub fn from_bytes(bytes: Bytes) -> Option<Self> {
         let all = (*bytes).as_ref();
         let header: Header = *bytemuck::try_from_bytes(all.get(..size_of::<Header>())?).ok()?;
         (header.bounds()[3] == all.len()).then_some(Self { header, bytes })
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        (*self.bytes).as_ref()
     }
 
     pub fn spans(&self) -> &[Span] {
@@ -114,6 +111,6 @@ impl Tables {
 
     fn list<T: Pod>(&self, number: usize) -> &[T] {
         let bounds = self.header.bounds();
-        bytemuck::cast_slice(&self.bytes()[bounds[number]..bounds[number + 1]])
+        bytemuck::cast_slice(&(*self.bytes).as_ref()[bounds[number]..bounds[number + 1]])
     }
 }

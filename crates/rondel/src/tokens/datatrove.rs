@@ -35,9 +35,3 @@ pub fn dtype(metadata: &[u8]) -> Result<Option<Dtype>, Fault> {
         Some(size) => invalid(format!("a token has {size:.20?} bytes; expected 2 or 4")),
     }
 }
-
-/// The type with which so many tokens take so many bytes.
-pub fn fitting(tokens: u64, bytes: usize) -> Option<Dtype> {
-    let fits = |dtype: &Dtype| tokens.checked_mul(dtype.size() as u64) == Some(bytes as u64);
-    [Dtype::unsigned(2), Dtype::unsigned(4)].into_iter().find(fits).filter(|_| tokens > 0)
-}

@@ -20,6 +20,12 @@ impl Dtype {
         Self { size, signed: true, big_endian: false }
     }
 
+    /// The unsigned type of 2 or 4 bytes with which so many tokens take so many bytes.
+    pub(super) fn fitting(tokens: u64, bytes: usize) -> Option<Self> {
+        let fits = |dtype: &Self| tokens.checked_mul(dtype.size.into()) == Some(bytes as u64);
+        [Self::unsigned(2), Self::unsigned(4)].into_iter().find(fits).filter(|_| tokens > 0)
+    }
+
     /// Reads a name such as `uint16` or `u16`, or NumPy's code with its byte order, such as `<u2`.
     pub fn parse(name: &str) -> Option<Self> {
         let kinds = [1, 2, 4, 8].into_iter().flat_map(|size| {

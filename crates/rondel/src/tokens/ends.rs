@@ -5,16 +5,13 @@ use std::{fmt, io};
 
 use super::error::{Error, Fault, invalid};
 use super::file::{File, Index, required};
-use super::{datatrove, dolma, megatron, scan};
+use super::{datatrove, dolma, megatron, plausible, scan};
 
 /// The bytes that are scanned between two reports of progress.
 const STRETCH: usize = 1 << 24;
 
 /// The documents of an index that are compared with a separator, if there are both.
 const COMPARED: usize = 16;
-
-/// A document with more tokens than this, alone in its file, suggests a wrong separator.
-const SUSPECT: u64 = 1 << 16;
 
 /// The token that parts documents. It stays in its document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +38,7 @@ impl File {
     ///
     /// `load` is as for [`open`](Self::open), and `progress` is told of each stretch of bytes that
     /// has been scanned. Fails if the index is damaged or contradicts the separator, if there is
-    /// neither, or if the type cannot hold the separator.
+    /// neither, if the type cannot hold the separator, or if that gives implausible documents.
     pub fn ends<B: AsRef<[u8]>>(
         &self,
         separator: Option<Separator>,
@@ -61,20 +58,17 @@ impl File {
             let (bytes, stored) = (self.tokens_in(bytes.as_ref())?, self.stored(separator)?);
             match listed {
                 Some(ends) => compare(&ends, bytes, separator, &stored).map(|()| ends),
-                None => scanned(bytes, separator, &stored, progress),
+                None => {
+                    let ends = scanned(bytes, separator, &stored, progress)?;
+                    if !self.is_trusted {
+                        let is_at_edge = has_it(bytes, separator, &stored);
+                        plausible::check_documents(&ends, separator, is_at_edge)?;
+                    }
+                    Ok(ends)
+                }
             }
         };
         find().map_err(|fault| fault.at(&self.path))
-    }
-
-    /// What the user should be told, if finding only so many `documents` suggests a mistake.
-    pub fn doubt(&self, documents: usize, separator: Option<Separator>) -> Option<String> {
-        let (path, tokens) = (self.path.display(), self.tokens());
-        let separator =
-            separator.filter(|_| self.index.is_none() && documents == 1 && tokens > SUSPECT)?;
-        Some(format!(
-            "{path}: {separator} never occurs inside it, so its {tokens} tokens are one document; check that token and the type"
-        ))
     }
 
     fn listed(&self, kind: Index, index: &[u8]) -> Result<Vec<u64>, Fault> {
@@ -138,15 +132,19 @@ fn compare(ends: &[u64], bytes: &[u8], separator: Separator, stored: &[u8]) -> R
     for (number, &end) in ends.iter().enumerate().take(COMPARED) {
         let end = end as usize * stored.len();
         let document = &bytes[std::mem::replace(&mut start, end)..end];
-        let has_it = match separator {
-            Separator::Eos(_) => document.ends_with(stored),
-            Separator::Bos(_) => document.starts_with(stored),
-        };
-        if !has_it && !document.is_empty() {
+        if !has_it(document, separator, stored) && !document.is_empty() {
             return invalid(format!(
                 "its index gives the documents, and number {number} has no {separator}"
             ));
         }
     }
     Ok(())
+}
+
+/// Whether some tokens have the separator where a document would.
+fn has_it(bytes: &[u8], separator: Separator, stored: &[u8]) -> bool {
+    match separator {
+        Separator::Eos(_) => bytes.ends_with(stored),
+        Separator::Bos(_) => bytes.starts_with(stored),
+    }
 }

@@ -6,13 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::dtype::Dtype;
 use super::error::{Error, Fault, invalid};
-use super::{datatrove, header, megatron};
+use super::{datatrove, foreign, header, megatron, plausible};
 
-/// Files with these extensions would read as bare tokens, but hold none.
-const NOT_TOKENS: [&str; 14] = [
-    "gz", "bz2", "xz", "zst", "zip", "npz", "parquet", "arrow", "json", "jsonl", "csv", "index",
-    "metadata", "loss",
-];
+/// How open-instruct's files of tokens, and their masks, are named before their numbers.
+const MASKED: [&str; 2] = ["token_ids_part_", "labels_mask_part_"];
 
 /// Where a file's tokens are, and what says where its documents end. It holds none of the bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +20,7 @@ pub struct File {
     pub(super) bytes: Range<usize>,
     pub(super) index: Option<(Index, PathBuf)>,
     mask: Option<PathBuf>,
+    pub(super) is_trusted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,10 +44,30 @@ impl File {
     /// Opens a file of tokens, or a Megatron pair by its prefix or either file.
     ///
     /// `load` gives a file's bytes, and must report a missing one as [`io::ErrorKind::NotFound`].
-    /// Fails if anything disagrees with the file's size or with `dtype`, or if nothing gives a type.
+    /// Fails if anything disagrees with the file's size or with `dtype`, if nothing gives a type, or
+    /// if only `dtype` does and the tokens do not look like it.
     pub fn open<B: AsRef<[u8]>>(
         path: &Path,
         dtype: Option<Dtype>,
+        load: impl Fn(&Path) -> io::Result<B>,
+    ) -> Result<Self, Error> {
+        Self::open_as(path, dtype, false, load)
+    }
+
+    /// Like [`open`](Self::open), for a file that was accepted before, as by a stored data set. Its
+    /// type and its separator need not be plausible.
+    pub fn reopen<B: AsRef<[u8]>>(
+        path: &Path,
+        dtype: Option<Dtype>,
+        load: impl Fn(&Path) -> io::Result<B>,
+    ) -> Result<Self, Error> {
+        Self::open_as(path, dtype, true, load)
+    }
+
+    fn open_as<B: AsRef<[u8]>>(
+        path: &Path,
+        dtype: Option<Dtype>,
+        is_trusted: bool,
         load: impl Fn(&Path) -> io::Result<B>,
     ) -> Result<Self, Error> {
         let (path, megatron) = locate(path, &load)?;
@@ -60,7 +78,12 @@ impl File {
             (None, "ds") => of_datatrove(&path, bytes.len(), &load)?,
             (None, _) => of_own_bytes(&path, bytes, &load)?,
         };
-        claims.check(&path, bytes.len(), dtype).map_err(|fault| fault.at(&path))
+        let is_in_doubt = claims.dtype.is_none() && !is_trusted;
+        let file = claims.check(&path, bytes.len(), dtype).map_err(|fault| fault.at(&path))?;
+        if is_in_doubt {
+            plausible::check_type(bytes, file.dtype).map_err(|fault| fault.at(&path))?;
+        }
+        Ok(Self { is_trusted, ..file })
     }
 
     /// The file that holds the tokens.
@@ -120,7 +143,7 @@ impl Claims {
             return invalid(format!("it has {tokens} tokens, but {} masks {size}", mask.display()));
         }
         let mask = self.mask.map(|(path, _)| path);
-        Ok(File { path: path.into(), dtype, bytes, index: self.index, mask })
+        Ok(File { path: path.into(), dtype, bytes, index: self.index, mask, is_trusted: false })
     }
 }
 
@@ -170,7 +193,7 @@ fn of_datatrove<B: AsRef<[u8]>>(
     }
     if let Some(bytes) = optional(&index, load)? {
         let tokens = datatrove::tokens(bytes.as_ref()).map_err(|fault| fault.at(&index))?;
-        claims.dtype = claims.dtype.or(datatrove::fitting(tokens, size));
+        claims.dtype = claims.dtype.or(Dtype::fitting(tokens, size));
         (claims.tokens, claims.index) = (Some(tokens), Some((Index::Datatrove, index)));
     }
     claims.mask = optional(&loss, load)?.map(|bytes| (loss, bytes.as_ref().len()));
@@ -182,19 +205,57 @@ fn of_own_bytes<B: AsRef<[u8]>>(
     bytes: &[u8],
     load: &impl Fn(&Path) -> io::Result<B>,
 ) -> Result<Claims, Error> {
-    let read = || match header::read(bytes)? {
-        None if NOT_TOKENS.contains(&extension(path)) => {
-            invalid(format!("a .{} file is not one of tokens", extension(path)))
-        }
-        header => Ok(header),
-    };
-    if let Some(header) = read().map_err(|fault| fault.at(path))? {
-        let (dtype, tokens) = (Some(header.dtype), Some(header.tokens));
-        return Ok(Claims { dtype, tokens, header: header.size, ..Claims::default() });
+    let header = header::read(bytes).map_err(|fault| fault.at(path))?;
+    let mut claims = Claims::default();
+    if let Some(header) = header {
+        (claims.dtype, claims.tokens) = (Some(header.dtype), Some(header.tokens));
+        claims.header = header.size;
+    } else {
+        let has_manifest = || load(&path.with_file_name("index.json")).is_ok();
+        foreign::check(path, bytes, has_manifest).map_err(|fault| fault.at(path))?;
+        let index = path.with_extension("csv.gz");
+        let is_dolma = extension(path) == "npy" && optional(&index, load)?.is_some();
+        claims.index = is_dolma.then_some((Index::Dolma, index));
     }
-    let index = path.with_extension("csv.gz");
-    let is_dolma = extension(path) == "npy" && optional(&index, load)?.is_some();
-    Ok(Claims { index: is_dolma.then_some((Index::Dolma, index)), ..Claims::default() })
+    if let Some(number) = name(path).strip_prefix(MASKED[0]) {
+        let mask = path.with_file_name([MASKED[1], number].concat());
+        claims.mask = optional(&mask, load)?.map(|bytes| (mask, bytes.as_ref().len()));
+    }
+    Ok(claims)
+}
+
+/// What a file that was found in a folder, or by a pattern, is by its name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It holds tokens, or stands for this file, which does.
+    Tokens(PathBuf),
+    /// It describes a file of tokens, or has nothing to do with them.
+    Other,
+    /// Its name does not say.
+    Unknown,
+}
+
+impl Role {
+    /// The role of the file at `path`.
+    pub fn of(path: &Path) -> Self {
+        let is_note = ["README", "LICENSE", "_SUCCESS", ".", MASKED[1]];
+        match extension(path) {
+            _ if is_note.iter().any(|start| name(path).starts_with(start)) => Self::Other,
+            "idx" => Self::Tokens(path.with_extension("bin")),
+            "bin" | "ds" | "npy" | "pbin" | "mds" => Self::Tokens(path.into()),
+            // A shard that is still compressed must be refused, not passed over.
+            "gz" | "bz2" | "xz" | "zst" => match Self::of(&path.with_extension("")) {
+                Self::Tokens(_) => Self::Tokens(path.into()),
+                _ => Self::Other,
+            },
+            other if foreign::NOT_TOKENS.contains(&other) => Self::Other,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+fn name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or("")
 }
 
 fn extension(path: &Path) -> &str {

@@ -4,6 +4,8 @@ use super::dtype::Dtype;
 use super::error::{Fault, invalid};
 use crate::npy;
 
+const LLM_C_SIZE: usize = 1024;
+
 pub struct Header {
     pub dtype: Dtype,
     /// The bytes before the first token.
@@ -32,21 +34,33 @@ fn numpy(bytes: &[u8]) -> Result<Header, Fault> {
 
 /// 256 words: the magic, the version, the number of tokens, and zeros.
 fn llm_c(bytes: &[u8]) -> Result<Option<Header>, Fault> {
-    const SIZE: usize = 1024;
     let word = |at: usize| bytes.as_chunks().0.get(at).copied().map(u32::from_le_bytes);
-    let (version, dtype) = match word(0) {
-        Some(20240520) => (1, Dtype::unsigned(2)),
-        Some(20240801) => (7, Dtype::unsigned(4)),
-        Some(20240522) => return invalid("this is an evaluation file of llm.c; expected a shard"),
-        _ => return Ok(None),
+    let (version, dtype) = match (word(0), word(3)) {
+        (Some(20240520), _) => (1, Dtype::unsigned(2)),
+        (Some(20240801), _) => (7, Dtype::unsigned(4)),
+        (Some(20240522), _) => {
+            return invalid("this is an evaluation file of llm.c; expected a shard");
+        }
+        // NeMo Automodel gives the size of a token.
+        (Some(278895051), Some(size @ (2 | 4))) => (1, Dtype::unsigned(size as u8)),
+        (Some(278895051), _) => return invalid("Automodel's header gives no token size of 2 or 4"),
+        _ => return Ok(word(2).and_then(|tokens| of_fork(bytes, tokens.into()))),
     };
     match (word(1), word(2)) {
         (Some(found), _) if found != version => {
             invalid(format!("llm.c's header has version {found}; expected {version}"))
         }
-        (_, Some(tokens)) if bytes.len() >= SIZE => {
-            Ok(Some(Header { dtype, size: SIZE, tokens: tokens.into() }))
+        (_, Some(tokens)) if bytes.len() >= LLM_C_SIZE => {
+            Ok(Some(Header { dtype, size: LLM_C_SIZE, tokens: tokens.into() }))
         }
         _ => invalid("the file is cut short inside llm.c's header"),
     }
+}
+
+/// A fork has its own magic. Its header is known by a count that fits the file, and by its zeros.
+fn of_fork(bytes: &[u8], tokens: u64) -> Option<Header> {
+    let (header, rest) = bytes.split_at_checked(LLM_C_SIZE)?;
+    let is_padded = header[LLM_C_SIZE / 2..].iter().all(|&byte| byte == 0);
+    let dtype = Dtype::fitting(tokens, rest.len()).filter(|_| is_padded)?;
+    Some(Header { dtype, size: LLM_C_SIZE, tokens })
 }

@@ -14,7 +14,7 @@ pub struct Index<'a> {
     pub dtype: Dtype,
     lengths: &'a [[u8; 4]],
     starts: &'a [[u8; 8]],
-    /// Ends with the number of sequences. In fairseq's, each sequence is a document.
+    /// Ends with the number of sequences. Without it, each sequence is a document.
     documents: Option<&'a [[u8; 8]]>,
 }
 
@@ -45,6 +45,8 @@ impl<'a> Index<'a> {
             4 => Dtype::signed(4),
             5 => Dtype::signed(8),
             8 => Dtype::unsigned(2),
+            9 => Dtype::unsigned(4),
+            10 => Dtype::unsigned(8),
             code => return invalid(format!("the type has the code {code}; expected integers")),
         };
 
@@ -61,7 +63,9 @@ impl<'a> Index<'a> {
         let (lengths, rest) =
             bytes[if is_megatron { 34 } else { 26 }..].split_at(4 * count as usize);
         let (starts, rest) = rest.as_chunks().0.split_at(count as usize);
-        let documents = is_megatron.then(|| &rest[..documents as usize]);
+        // GPT-NeoX's merge leaves the table as one 0.
+        let documents =
+            is_megatron.then(|| &rest[..documents as usize]).filter(|it| *it != [[0; 8]]);
         Ok(Self { dtype, lengths: lengths.as_chunks().0, starts, documents })
     }
 

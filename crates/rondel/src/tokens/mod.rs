@@ -25,17 +25,21 @@
 //! # Ok::<(), rondel::tokens::Error>(())
 //! ```
 
+mod corpus;
 mod datatrove;
 mod dolma;
 mod dtype;
 mod ends;
 mod error;
 mod file;
+mod foreign;
 mod header;
 mod megatron;
+mod plausible;
 mod scan;
 
+pub use corpus::{Corpus, check_distinct};
 pub use dtype::Dtype;
 pub use ends::Separator;
 pub use error::{Error, Fault};
-pub use file::File;
+pub use file::{File, Role};

@@ -75,7 +75,7 @@ impl Choice {
         regions: &RegionFlags,
         sink: &mut Sink,
     ) -> Result<()> {
-        let free = || (index.symbols() > SMALL).then(free_memory).flatten();
+        let free = || (index.symbols() > SMALL).then(rondel_host::memory::free).flatten();
         let index = index.clone().memory(self.memory.or_else(free).unwrap_or(u64::MAX));
         let needs_names = regions.are_given()
             || self.fasta
@@ -213,14 +213,4 @@ impl Choice {
         }
         Ok(out.flush()?)
     }
-}
-
-/// The memory that a table could have, within a container's limit.
-fn free_memory() -> Option<u64> {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let limit = system
-        .cgroup_limits()
-        .map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    Some(system.available_memory().min(limit)).filter(|&bytes| bytes > 0)
 }

@@ -1,7 +1,6 @@
 //! `rondel mix`.
 
 mod changes;
-mod chart;
 mod plan;
 
 use std::io::Write;
@@ -11,9 +10,9 @@ use anyhow::Result;
 use clap::ArgGroup;
 use rondel::Plan;
 
-use super::Usage;
 use super::query::{self, Query};
 use super::shares::WeightFlags;
+use super::{Usage, chart};
 use crate::input::saved::{self, Saved};
 use crate::input::sources::Options;
 use crate::output::file::{self, Draft};
@@ -90,6 +89,18 @@ impl Mix {
         };
         let shown = longer.as_ref().or(plan.as_ref());
 
+        if let Some(plan) = plan.as_ref().filter(|plan| plan.options().length.is_none())
+            && let Some(turn) = plan.unreached()
+        {
+            let length = plan.length();
+            output::tell(
+                "note",
+                format_args!(
+                    "the weights change at turn {turn}, but the plan ends after {length} turns; to reach that, give it more --epochs, or --drain"
+                ),
+            );
+        }
+
         // Files appear only once the answer has been given, or is no longer wanted.
         let mut drafts = Vec::new();
         if let Some(path) = &self.save {
@@ -100,7 +111,11 @@ impl Mix {
         if let Some(path) = &self.svg {
             // Saving over what was loaded is how a phase is added to it, but a picture may not go there.
             self.load.iter().try_for_each(|loaded| file::protect(Some(loaded), path))?;
-            drafts.extend(self.draft(path, &chart::draw(&mix, shown, self.query.turns)?, out)?);
+            drafts.extend(self.draft(
+                path,
+                &chart::draw(&mix, shown, self.query.turns, None)?,
+                out,
+            )?);
         }
         let wanted = asked || outputs == [None; 2];
         let answered = if wanted { self.answer(&mix, shown, out) } else { Ok(()) };

@@ -1,12 +1,12 @@
 //! The flags that make a mix a plan, and the questions that only a plan answers.
 
-use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rondel::mix::plan::{Error, Limits};
+use rondel::mix::{Matched, match_names};
 use rondel::{Mix, Plan};
 
 use crate::commands::query::{self, Column, Query};
@@ -280,21 +280,12 @@ fn by_source<T: Clone>(values: Vec<T>, sources: Sources, mix: &Mix) -> Result<Ve
         );
         return Ok(values.into_iter().map(Some).collect());
     }
-    let (names, mut by_name) = (sources.into_names(), HashMap::new());
-    // Equal lists match by place, which also serves sources that share a name.
-    if names == mix.names() {
-        return Ok(values.into_iter().map(Some).collect());
+    let names = sources.into_names();
+    let Matched { places, unknown } = match_names(mix.names(), &names)?;
+    if let Some(&place) = unknown.first() {
+        bail!("the mix has no source {}; give it a weight, even 0", quote(&names[place]));
     }
-    let known: HashSet<&String> = mix.names().iter().collect();
-    for (name, value) in names.iter().zip(values) {
-        ensure!(
-            known.contains(name),
-            "the mix has no source {}; give it a weight, even 0",
-            quote(name)
-        );
-        ensure!(by_name.insert(name, value).is_none(), "the name {} is given twice", quote(name));
-    }
-    Ok(mix.names().iter().map(|name| by_name.get(name).cloned()).collect())
+    Ok(places.into_iter().map(|place| Some(values[place?].clone())).collect())
 }
 
 fn hinted(error: Error) -> anyhow::Error {

@@ -31,8 +31,8 @@ mod resume;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use super::shuffle::{Permutation, Shuffle, epoch_key};
 use super::{Mix, check_len};
+use crate::shuffle::{Permutation, Shuffle, epoch_key};
 use crate::{Number, Turn};
 use order::{END, Order};
 
@@ -333,6 +333,37 @@ impl Plan {
             None => Some(0),
         };
         limits.iter().enumerate().map(end).collect()
+    }
+
+    /// The first turn of a phase that the plan ends before, so that its weights are never used.
+    ///
+    /// A phase that starts just at the end does not count if it closes a ramp, which has then run
+    /// its course. It is known by the even steps before it.
+    pub fn unreached(&self) -> Option<u64> {
+        let starts: Vec<u64> = self.mix.phases().map(|(start, _)| start).collect();
+        let closes_ramp = match starts[..] {
+            [.., first, second, last] => {
+                u128::from(last) == self.length && (last - second).abs_diff(second - first) <= 1
+            }
+            _ => false,
+        };
+        let missed = starts[1..].iter().find(|&&start| u128::from(start) >= self.length);
+        missed.copied().filter(|_| !closes_ramp)
+    }
+
+    /// The items that a source's epoch under way has left after `turns` turns. Fails past the end.
+    ///
+    /// That is the epoch of the last item that it gave, so one that has just ended has none left.
+    pub(crate) fn left(
+        &self,
+        source: usize,
+        turns: u64,
+    ) -> Result<impl Iterator<Item = u64> + use<>, Error> {
+        let (given, size) = (self.counts(turns)?[source], self.sizes[source]);
+        let epoch = given.saturating_sub(1) / size.max(1);
+        let shuffle = self.shuffle(source, epoch);
+        let item = move |place| shuffle.as_ref().map_or(place, |shuffle| shuffle.item(place));
+        Ok((given - epoch * size..size).map(item))
     }
 
     fn shuffle(&self, source: usize, epoch: u64) -> Option<Shuffle> {

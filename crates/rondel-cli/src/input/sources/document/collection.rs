@@ -2,7 +2,6 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::tree::{Field, Node, Value};
 use crate::input::quote;
 use crate::input::sources::Options;
 use crate::input::sources::blend::{self, Order};
@@ -10,6 +9,7 @@ use crate::input::sources::entries::Entries;
 use crate::input::sources::table::cells::{Row, SAMPLE};
 use crate::input::sources::table::columns::{Columns, same_title};
 use crate::input::sources::words::{Label, NUMBER_TITLES, is_figure, is_number, is_one_of};
+use rondel::tree::{Field, Node, Value};
 
 /// An item of a list, which has no name, or a field of a mapping.
 type Item<'a, 'b> = (&'b str, &'b Node<'a>);

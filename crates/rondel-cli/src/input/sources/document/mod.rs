@@ -1,20 +1,19 @@
 //! Finds the one collection of numbers in a JSON or YAML document.
 
 mod collection;
-mod tree;
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use rondel::number::Decimal;
+use rondel::tree::{self, Node, Value};
 
 use super::Options;
 use super::entries::Entries;
 use super::table::columns::same_title;
 use crate::input::quote;
 use collection::Collection;
-use tree::{Node, Value};
 
 #[derive(Clone, Copy)]
 pub enum Syntax {
@@ -43,9 +42,13 @@ pub fn read(
     notes: &mut Vec<String>,
 ) -> Result<Entries> {
     let root = match syntax {
-        Syntax::Json => tree::json(text)?,
-        Syntax::Yaml => tree::yaml(text)?,
+        Syntax::Json => tree::json(text),
+        Syntax::Yaml => tree::yaml(text),
     };
+    let root = root.map_err(|tree::Error { line, reason }| match line {
+        Some(line) => anyhow!("row {line}: {reason}"),
+        None => anyhow!(reason),
+    })?;
     let (key, node) = match &options.key {
         Some(key) => match follow(&root, key) {
             Some(node) => (key.as_str(), node),

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use anyhow::{Result, ensure};
 use rondel::{Mix, Plan};
 
-use crate::commands::Usage;
+use super::Usage;
 use crate::output::{printable, svg};
 
 /// The largest sources have a band each, and the rest share the last.
@@ -26,6 +26,8 @@ struct Chart<'a> {
     mix: &'a Mix,
     plan: Option<&'a Plan>,
     turns: u64,
+    /// What one turn counts for on the axis.
+    scale: u64,
     /// The sources of each band, from the top.
     bands: Vec<Vec<usize>>,
     counts: Vec<u64>,
@@ -35,7 +37,14 @@ struct Chart<'a> {
 }
 
 /// The run is `turns` long, or else as long as the plan, or else a little past the last change.
-pub fn draw(mix: &Mix, plan: Option<&Plan>, turns: Option<u64>) -> Result<String> {
+///
+/// Given the tokens in a `row`, the axis counts tokens.
+pub fn draw(
+    mix: &Mix,
+    plan: Option<&Plan>,
+    turns: Option<u64>,
+    row: Option<u64>,
+) -> Result<String> {
     let phases: Vec<_> = mix.phases().collect();
     let last = phases[phases.len() - 1].0;
     let turns = turns
@@ -58,13 +67,15 @@ pub fn draw(mix: &Mix, plan: Option<&Plan>, turns: Option<u64>) -> Result<String
         .chain((!others.is_empty()).then_some(others))
         .collect();
     let ends = plan.map_or(vec![None; counts.len()], Plan::ends);
-    let chart = Chart { mix, plan, turns, bands, counts, ends, phases };
+    let (scale, unit) = row.map_or((1, "turns"), |tokens| (tokens, "tokens"));
+    ensure!(turns.checked_mul(scale).is_some(), "the run has too many tokens to draw");
+    let chart = Chart { mix, plan, turns, scale, bands, counts, ends, phases };
 
     let mut shapes = String::new();
     writeln!(
         shapes,
-        r#"<text x="{LEFT}" y="26" font-size="14" font-weight="bold">Each source's share over {} turns</text>"#,
-        short(turns),
+        r#"<text x="{LEFT}" y="26" font-size="14" font-weight="bold">Each source's share over {} {unit}</text>"#,
+        short(turns * scale),
     )?;
     chart.draw_bands(&mut shapes)?;
     chart.draw_axes(&mut shapes)?;
@@ -158,19 +169,20 @@ impl Chart<'_> {
                 LEFT - 8.0
             )?;
         }
-        let power = 10u64.pow((self.turns / 7).max(1).ilog10());
+        let end = self.turns * self.scale;
+        let power = 10u64.pow((end / 7).max(1).ilog10());
         let step = [1, 2, 5, 10]
             .map(|factor| power.saturating_mul(factor))
             .into_iter()
-            .find(|step| self.turns / step <= 7);
-        for turn in (0..=self.turns).step_by(step.unwrap_or(self.turns) as usize) {
-            let (x, y) = (self.x(turn), TOP + HEIGHT);
+            .find(|step| end / step <= 7);
+        for tick in (0..=end).step_by(step.unwrap_or(end) as usize) {
+            let (x, y) = (LEFT + WIDTH * tick as f64 / end as f64, TOP + HEIGHT);
             writeln!(svg, r##"<path d="M{x:.1} {y}v5" stroke="#59636e"/>"##)?;
             writeln!(
                 svg,
                 r##"<text x="{x:.1}" y="{}" text-anchor="middle" fill="#59636e">{}</text>"##,
                 y + 19.0,
-                short(turn)
+                short(tick)
             )?;
         }
         Ok(())
@@ -201,7 +213,7 @@ impl Chart<'_> {
                     svg,
                     r#"<text x="{x:.1}" y="{}" text-anchor="middle">{}</text>"#,
                     TOP - 10.0,
-                    short(starts[at])
+                    short(starts[at] * self.scale)
                 )?;
                 labelled = x;
             }

@@ -8,37 +8,23 @@ const ROUNDS: u64 = 12;
 /// The runs whose items are mixed together in a block shuffle.
 const WINDOW: u64 = 8;
 
-/// Which of a source's `size` items to read at `position`. `None` if `size` is 0.
-///
-/// Positions `e · size..(e + 1) · size` are epoch `e`, and visit each item once, in an
-/// order that depends on `seed`, `source` and `e`. That order will never change. It is
-/// not cryptographic. Expected O(1) time, and no memory.
-///
-/// ```
-/// let epoch: Vec<u64> = (0..5).flat_map(|position| rondel::mix::shuffled(position, 5, 7, 0)).collect();
-/// assert!((0..5).all(|item| epoch.contains(&item)));
-/// ```
-pub fn shuffled(position: u64, size: u64, seed: u64, source: usize) -> Option<u64> {
-    let epoch = position.checked_div(size)?;
-    Some(Shuffle::new(epoch_key(seed, source, epoch), size, None).item(position % size))
-}
-
 /// Which block of a step's turns goes to `rank`, of `ranks`. `None` unless `rank` is below that.
 ///
 /// A mix is periodic, so a rank that always took the same block might never see some source. The
 /// blocks are therefore rotated by a hash of `first`, the step's first turn.
 pub fn block_of(rank: u64, ranks: u64, first: u64) -> Option<u64> {
-    let rotated = u128::from(rank) + u128::from(shuffled(0, ranks, first, 0)?);
-    (rank < ranks).then(|| (rotated % u128::from(ranks)) as u64)
+    let rotation =
+        (rank < ranks).then(|| Permutation::new(epoch_key(first, 0, 0), ranks).apply(0))?;
+    Some(((u128::from(rank) + u128::from(rotation)) % u128::from(ranks)) as u64)
 }
 
 #[inline]
-pub(super) fn epoch_key(seed: u64, source: usize, epoch: u64) -> u64 {
+pub fn epoch_key(seed: u64, source: usize, epoch: u64) -> u64 {
     hash(hash(hash(seed) ^ source as u64) ^ epoch)
 }
 
 /// The order of one epoch.
-pub(super) struct Shuffle {
+pub struct Shuffle {
     key: u64,
     size: u64,
     block: Option<u64>,
@@ -98,7 +84,7 @@ impl Shuffle {
 /// A Feistel network permutes `0..4^bits`. Following it until it lands below `size` again permutes
 /// `0..size`, and must end because the start is on the same cycle.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Permutation {
+pub struct Permutation {
     key: u64,
     size: u64,
     bits: u32,
@@ -134,7 +120,7 @@ impl Permutation {
         }
     }
 
-    fn apply(&self, place: u64) -> u64 {
+    pub fn apply(&self, place: u64) -> u64 {
         self.walk(place, |halves| {
             (0..ROUNDS).fold(halves, |(high, low), round| (low, high ^ self.noise(round, low)))
         })
@@ -196,7 +182,7 @@ fn noise(key: u64, round: u64, half: u64) -> u64 {
 
 /// One step of SplitMix64.
 #[inline(always)]
-fn hash(x: u64) -> u64 {
+pub fn hash(x: u64) -> u64 {
     let x = x.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

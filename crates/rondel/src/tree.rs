@@ -6,32 +6,75 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::fmt;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, bail, ensure};
-use rondel::weights::MAX_SOURCES;
 use saphyr_parser::{Event, Parser, Span};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::input::quote;
+use crate::weights::MAX_SOURCES;
 
 const MAX_DEPTH: usize = 64;
 
-#[derive(Clone)]
+/// Why a text is not JSON or YAML that can be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{reason}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+pub struct Error {
+    /// The line, counted from 1, unless the reason gives its own.
+    pub line: Option<u32>,
+    /// What is wrong.
+    pub reason: String,
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self { line: None, reason: format!("cannot read it as JSON: {error}") }
+    }
+}
+
+impl From<saphyr_parser::ScanError> for Error {
+    fn from(error: saphyr_parser::ScanError) -> Self {
+        Self { line: None, reason: format!("cannot read it as YAML: {error}") }
+    }
+}
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+pub(crate) fn refuse<T>(line: u32, reason: impl fmt::Display) -> Result<T> {
+    Err(Error { line: Some(line), reason: reason.to_string() })
+}
+
+fn check_depth(line: u32, depth: usize) -> Result<()> {
+    if depth < MAX_DEPTH {
+        Ok(())
+    } else {
+        refuse(line, format!("there are more than {MAX_DEPTH} levels"))
+    }
+}
+
+/// A value and its place.
+#[derive(Clone, Debug)]
 pub struct Node<'a> {
+    /// Where it starts, counted from 1.
     pub line: u32,
+    /// What it is.
     pub value: Value<'a>,
 }
 
-#[derive(Clone)]
+/// A value. Collections are shared, so an alias copies nothing.
+#[derive(Clone, Debug)]
 pub enum Value<'a> {
+    /// A string, a number, a flag or null, as text.
     Scalar(Cow<'a, str>),
+    /// A list.
     List(Rc<[Node<'a>]>),
+    /// A mapping, in the order of its keys.
     Mapping(Rc<[Field<'a>]>),
 }
 
+/// A key and its value. The node has the key's line.
 pub type Field<'a> = (Cow<'a, str>, Node<'a>);
 
 impl Node<'_> {
+    /// Its text, unless it is a collection.
     pub fn scalar(&self) -> Option<&str> {
         match &self.value {
             Value::Scalar(text) => Some(text),
@@ -53,17 +96,17 @@ fn check_keys(fields: &[Field]) -> Result<()> {
     let mut seen = HashSet::with_capacity(fields.len());
     match fields.iter().find(|(key, _)| !seen.insert(key)) {
         Some((key, node)) => {
-            bail!("row {}: the key {} is repeated; expected each once", node.line, quote(key))
+            refuse(node.line, format!("the key {key:.40?} is repeated; expected each once"))
         }
         None => Ok(()),
     }
 }
 
+/// Reads JSON, or JSON Lines as a list.
 pub fn json(text: &str) -> Result<Node<'_>> {
     let mut json = Json { text, at: 0, line: 1 };
     let documents = serde_json::Deserializer::from_str(text).into_iter();
-    let documents =
-        documents.map(|document| json.node(document.context("cannot read it as JSON")?, 0));
+    let documents = documents.map(|document| json.node(document?, 0));
     Ok(Node::root(documents.collect::<Result<_>>()?))
 }
 
@@ -80,7 +123,7 @@ impl<'a> Json<'a> {
         self.at = raw.as_ptr().addr() - self.text.as_ptr().addr();
         self.line += self.text[passed..self.at].matches('\n').count() as u32;
         let line = self.line;
-        ensure!(depth < MAX_DEPTH, "row {line}: there are more than {MAX_DEPTH} levels");
+        check_depth(line, depth)?;
 
         let value = if raw.starts_with('[') {
             let items: Vec<&RawValue> = serde_json::from_str(raw)?;
@@ -125,6 +168,7 @@ impl<'a> Visitor<'a> for Fields {
     }
 }
 
+/// Reads YAML, with its aliases and merge keys. Several documents are a list.
 pub fn yaml(text: &str) -> Result<Node<'_>> {
     let mut yaml = Yaml { events: Parser::new_from_str(text), anchors: HashMap::new(), merged: 0 };
     Ok(Node::root(yaml.nodes(0)?))
@@ -141,11 +185,9 @@ impl<'a, E: Iterator<Item = Result<(Event<'a>, Span), saphyr_parser::ScanError>>
     /// The nodes up to the end of the collection that has just begun.
     fn nodes(&mut self, depth: usize) -> Result<Vec<Node<'a>>> {
         let mut nodes = Vec::new();
-        while let Some((event, span)) =
-            self.events.next().transpose().context("cannot read it as YAML")?
-        {
+        while let Some((event, span)) = self.events.next().transpose()? {
             let line = span.start.line() as u32;
-            ensure!(depth < MAX_DEPTH, "row {line}: there are more than {MAX_DEPTH} levels");
+            check_depth(line, depth)?;
             let (anchor, value) = match event {
                 Event::Scalar(text, _, anchor, _) => (anchor, Value::Scalar(text)),
                 Event::SequenceStart(anchor, _) => {
@@ -157,7 +199,7 @@ impl<'a, E: Iterator<Item = Result<(Event<'a>, Span), saphyr_parser::ScanError>>
                 }
                 Event::Alias(anchor) => match self.anchors.get(&anchor) {
                     Some(value) => (0, value.clone()),
-                    None => bail!("row {line}: the alias is inside what it stands for"),
+                    None => return refuse(line, "the alias is inside what it stands for"),
                 },
                 Event::SequenceEnd | Event::MappingEnd => break,
                 _ => continue,
@@ -182,10 +224,12 @@ impl<'a, E: Iterator<Item = Result<(Event<'a>, Span), saphyr_parser::ScanError>>
         let mut all = Vec::new();
         for base in bases.iter().rev() {
             let Value::Mapping(fields) = &base.value else {
-                bail!("row {}: << has no mapping to merge", base.line)
+                return refuse(base.line, "<< has no mapping to merge");
             };
             self.merged += fields.len();
-            ensure!(self.merged <= MAX_SOURCES, "<< merges more than {MAX_SOURCES} keys");
+            if self.merged > MAX_SOURCES {
+                return refuse(base.line, format!("<< merges more than {MAX_SOURCES} keys"));
+            }
             all.extend(fields.iter().cloned());
         }
         let (mut places, mut fields) = (HashMap::<_, usize>::new(), Vec::new());
@@ -207,9 +251,9 @@ fn fields(nodes: Vec<Node<'_>>) -> Result<Vec<Field<'_>>> {
     let (mut nodes, mut fields) = (nodes.into_iter(), Vec::new());
     while let (Some(key), Some(item)) = (nodes.next(), nodes.next()) {
         let Value::Scalar(name) = key.value else {
-            bail!("row {}: found a collection as a key; expected a name", key.line)
+            return refuse(key.line, "found a collection as a key; expected a name");
         };
-        fields.push((name, item));
+        fields.push((name, Node { line: key.line, ..item }));
     }
     check_keys(&fields)?;
     Ok(fields)

@@ -1,0 +1,19 @@
+#![doc = include_str!("../README.md")]
+
+mod cache;
+mod documents;
+mod error;
+mod files;
+mod maps;
+pub mod memory;
+mod paths;
+mod rows;
+mod stage;
+mod watched;
+
+pub use documents::{Documents, IGNORED};
+pub use error::{Error, Result};
+pub use files::{Pulse, TokenFile, check_distinct};
+pub use paths::expand;
+pub use rows::{Rows, Settings, Source};
+pub use stage::{Given, Opened, Origin, Stage};
