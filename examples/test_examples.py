@@ -20,9 +20,9 @@ def run(*words):
     return subprocess.check_output(command, timeout=300, text=True).splitlines()
 
 
-def test_a_loader_that_shuffles_phases_together_warns():
+def test_a_loader_that_shuffles_phases_together_is_refused():
     data = rondel.MixedDataset([range(100)] * 2, rondel.Mix([1, 0]).then(90, [0, 1]), 100)
-    with pytest.warns(UserWarning, match="shuffled order"):
+    with pytest.raises(ValueError, match="shuffled order"):
         list(DataLoader(data, 8, shuffle=True))
 
 

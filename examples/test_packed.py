@@ -58,7 +58,7 @@ def test_what_datatrove_writes_is_read(size, tmp_path):
 def test_a_hugging_face_data_set_packs_as_its_rows_do(view):
     tokens = texts(50, 30)
     data = view(
-        Dataset.from_dict({"input_ids": tokens, "labels": [[-100, *t[1:]][::-1] for t in tokens]})
+        Dataset.from_dict({"input_ids": tokens, "labels": [[-100, *t[:0:-1]] for t in tokens]})
     )
     rows = (
         pickle.loads(pickle.dumps(rondel.Packed(data, 16)))

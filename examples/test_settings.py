@@ -53,11 +53,14 @@ def test_a_sampler_refuses_the_state_of_another_run():
         Sampler(numbered(101, seed=1), 4).load_state_dict(state)
 
 
-def test_lightning_refuses_a_sampler_whose_length_grows_on_a_resume(tmp_path):
+def test_lightning_refuses_a_sampler_that_it_would_not_resume_exactly(tmp_path):
     trainer(tmp_path, max_steps=10).fit(Module(), stateful(100, 2))
     (checkpoint,) = tmp_path.rglob("*.ckpt")
+    with pytest.raises(ValueError, match="has not loaded"):
+        trainer(tmp_path).fit(Module(), stateful(100, 2), ckpt_path=checkpoint)
+    (module := Module()).configure_optimizers = lambda: torch.optim.SGD(module.parameters())
     with pytest.raises(ValueError, match="from 10 to 18 batches"):
-        trainer(tmp_path).fit(Module(), stateful(100, 10), ckpt_path=checkpoint)
+        trainer(tmp_path).fit(module, stateful(100, 10), ckpt_path=checkpoint)
 
 
 @pytest.mark.parametrize("grown", [40, 44, 100])
@@ -315,7 +318,7 @@ class Manual(Module):
         if number % 5 == 4:
             self.optimizers(use_pl_optimizer=False).step()
             self.seen, self.pending = self.seen + self.pending, []
-        self.trainer.should_stop = number == 6 and self.seen[0] == 0
+        self.trainer.should_stop = number == 6 and 0 in self.seen
 
 
 def test_a_module_that_steps_by_itself_resumes_exactly(tmp_path):

@@ -23,7 +23,7 @@ class PlanTrainer(rondel.transformers.InOrder, Trainer):
 
 
 def main(path: str, name: str, *options: str) -> None:
-    (arguments,) = HfArgumentParser(TrainingArguments).parse_args_into_dataclasses(options)
+    (arguments,) = HfArgumentParser(TrainingArguments).parse_args_into_dataclasses([*options])
     recipe = rondel.Recipe.load(path)
     trainer = PlanTrainer(
         AutoModelForCausalLM.from_pretrained(name),

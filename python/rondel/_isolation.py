@@ -146,6 +146,8 @@ class Isolation:
         ]
         try:
             module(**batch)
+        except (ValueError, TypeError, NotImplementedError) as error:
+            raise ValueError(f"the model cannot take rows of several pieces: {error} {_WAY_OUT}") from error
         finally:
             for hook in hooks:
                 hook.remove()

@@ -7,6 +7,7 @@ a state, so the sampler can look there, and refuse a setting before the first ba
 # mypy: disable-error-code="import-not-found"
 
 import inspect
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -47,6 +48,17 @@ def is_under_lightning() -> bool:
     return any(
         module.startswith(("lightning.pytorch", "pytorch_lightning")) for module, _ in _callers()
     )
+
+
+def check_loaded() -> None:
+    """Lightning never loads a state if `estimated_stepping_batches` has asked for the loader."""
+    if "lightning_fabric" in sys.modules or "lightning" in sys.modules:
+        loops = (owner for module, owner in _callers() if module.endswith("loops.fit_loop"))
+        if any(getattr(loop, "_combined_loader_states_to_load", None) for loop in loops):
+            raise ValueError(
+                "Lightning has not loaded the loader's state, so turns would be repeated; use"
+                " rondel.lightning.DataModule"
+            )
 
 
 def check(sampler: object, shard: ShardSampler) -> None:

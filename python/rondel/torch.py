@@ -69,6 +69,9 @@ class Sampler(DistributedSampler):  # type: ignore[misc, type-arg, unused-ignore
 
     def _turns(self) -> Iterator[int]:
         for turn in self._place.shard:
+            # Workers fetch the first batches before the training loop has begun.
+            if self._yielded % self._place.shard.batch_size == 0 and not self._place.shard.start:
+                _readers.check_loaded()
             self._yielded += 1
             yield turn
         self._next_pass = self._next_pass or (0, 0)

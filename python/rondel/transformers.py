@@ -133,7 +133,8 @@ class InOrder(_Trainer):  # type: ignore[misc]
         # Only the loop's own loader has a place to keep. Others may be asked for at any time.
         if self._plan_is_starting:
             if self._plan_saved:
-                loader.load_state_dict(self._plan_saved | {"batches": 0})
+                # Trainer refuses a loader with no length, as one from the plan's end would be.
+                loader.load_state_dict(self._plan_saved | {"batches": self._plan_saved["steps"]})
             self._plan_pace = Pace.of(loader.place, args, self._plan_saved)
             loader.place.stop_at(self._plan_pace.end)
             self._plan_log = Log(loader.place, self.model if self.log_losses else None)
@@ -144,6 +145,7 @@ class InOrder(_Trainer):  # type: ignore[misc]
         """Trainer counts steps from the run's start, but batches from the resume."""
         values = list(super().set_initial_training_values(args, loader, *more))
         if loader is self._plan_loader:
+            loader.place.earlier = 0
             last = self._plan_saved.get("steps", 0) + -(
                 -len(loader) // args.gradient_accumulation_steps
             )

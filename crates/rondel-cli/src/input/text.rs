@@ -4,7 +4,7 @@ use std::io::Read;
 
 use anyhow::{Context, Error, Result, anyhow};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Decoder, DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Decoder, DecoderResult, UTF_8};
 
 use super::packed::{self, Bytes};
 
@@ -80,14 +80,16 @@ impl<'a> Text<'a> {
         }
         if let Some(at) = decoded.find('\0') {
             text.truncate(start + at);
-            self.end = Some(Err(anyhow!("found a NUL byte; expected plain text")));
+            self.end = Some(Err(anyhow!(
+                "found a NUL byte; expected plain text, or UTF-16 with a byte-order mark"
+            )));
         }
         Ok(true)
     }
 
     /// Appends all the rest to `text`. `check` sees each block, and may refuse to go on.
     pub fn read(
-        mut self,
+        &mut self,
         mut text: String,
         mut check: impl FnMut(&str) -> Result<()>,
     ) -> Result<String> {
@@ -98,6 +100,18 @@ impl<'a> Text<'a> {
         }
         text.truncate(text.strip_suffix(CTRL_Z).unwrap_or(&text).len());
         Ok(text)
+    }
+
+    /// A note that names the code page, if one has been guessed.
+    pub fn guess(&self) -> Option<String> {
+        let encoding = self.decoder.as_ref()?.encoding();
+        let note = || {
+            format!(
+                "read it as {}, which is a guess; if a name is wrong, save it as UTF-8",
+                encoding.name()
+            )
+        };
+        (encoding.output_encoding() != UTF_8).then(note)
     }
 
     pub fn lines(self) -> Lines<'a> {
@@ -115,6 +129,10 @@ pub struct Lines<'a> {
 }
 
 impl Lines<'_> {
+    pub fn guess(&self) -> Option<String> {
+        self.text.guess()
+    }
+
     /// The next line and its number.
     pub fn next(&mut self) -> Result<Option<(u64, &str)>> {
         let (mut end, mut more) = (self.at, true);
@@ -148,18 +166,12 @@ impl Lines<'_> {
 
 /// The decoder for a text that begins with `block`. A byte-order mark overrules it.
 fn decoder(block: &[u8], last: bool, encodings: Encodings) -> Decoder {
-    let encoding = match block {
-        [1..0x80, 0, 1..=0xff, 0, ..] => UTF_16LE,
-        [0, 1..0x80, 0, 1..=0xff, ..] => UTF_16BE,
-        _ if encodings == Encodings::Unicode => UTF_8,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(block, last);
-            // A Western domain makes Windows-1252 the answer unless the text shows otherwise.
-            detector.guess(Some(b"fr"), Utf8Detection::Allow)
-        }
-    };
-    encoding.new_decoder()
+    if encodings == Encodings::Unicode {
+        return UTF_8.new_decoder();
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(block, last);
+    detector.guess(None, Utf8Detection::Allow).new_decoder()
 }
 
 /// Lines that end with LF, CRLF or CR. The last one may be empty.

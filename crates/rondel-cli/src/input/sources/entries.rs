@@ -79,11 +79,6 @@ impl Entries {
         self.entries[index].row
     }
 
-    /// The row of the last entry, or 0.
-    pub fn last_row(&self) -> u32 {
-        self.entries.last().map_or(0, |entry| entry.row)
-    }
-
     pub fn label(&self, index: usize) -> Label {
         self.entries[index].label
     }

@@ -40,7 +40,8 @@ pub struct Sources {
 
 /// Reads a file whose name ends with `extension`, which is in lower case.
 pub fn read(bytes: impl Read + Send, extension: &str, options: &Options) -> Result<Sources> {
-    let (text, mut notes) = (limited_text(bytes)?, Vec::new());
+    let mut notes = Vec::new();
+    let text = limited_text(bytes, &mut notes)?;
     let mut entries = if let Some(syntax) = document::syntax(&text, extension, options) {
         document::read(&text, syntax, options, &mut notes)?
     } else if let Some(entries) = blend::read(&text, options)? {
@@ -59,11 +60,12 @@ pub fn read(bytes: impl Read + Send, extension: &str, options: &Options) -> Resu
 }
 
 /// The whole text, unless it passes a limit first, as endless input must.
-fn limited_text(bytes: impl Read + Send) -> Result<String> {
+fn limited_text(bytes: impl Read + Send, notes: &mut Vec<String>) -> Result<String> {
     // A blank line may follow each row, and there may be titles and notes.
     const MAX_LINES: usize = 2 * MAX_SOURCES + 1000;
     let (mut feeds, mut returns, mut line, mut total) = (0, 0, 0, 0);
-    let text = Text::new(bytes, Encodings::Any)?.read(String::new(), |block| {
+    let mut reader = Text::new(bytes, Encodings::Any)?;
+    let text = reader.read(String::new(), |block| {
         let count = |wanted| block.bytes().filter(|&byte| byte == wanted).count();
         let (more_feeds, more_returns) = (count(b'\n'), count(b'\r'));
         line = if more_feeds + more_returns == 0 { line + block.len() } else { 0 };
@@ -73,6 +75,7 @@ fn limited_text(bytes: impl Read + Send) -> Result<String> {
         ensure!(total < u32::MAX as usize, "the file is longer than 4 GiB");
         Ok(())
     })?;
+    notes.extend(reader.guess());
     Ok(if feeds == 0 && returns > 0 { text.replace('\r', "\n") } else { text })
 }
 

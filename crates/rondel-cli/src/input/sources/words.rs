@@ -18,26 +18,9 @@ const UNITS: &[&str] = &[
     "m", "b", "g", "t", "kb", "mb", "gb", "tb", "pb", "kib", "mib", "gib", "tib", "pib", "ms", "s",
     "sec", "second", "min", "minute", "h", "hour", "day",
 ];
-const TOTALS: &[&str] = &[
-    "total",
-    "totals",
-    "grand total",
-    "subtotal",
-    "sub-total",
-    "sum",
-    "summe",
-    "gesamt",
-    "insgesamt",
-    "totale",
-    "totaal",
-    "somme",
-    "suma",
-    "razem",
-    "итого",
-    "合计",
-    "合計",
-];
-const PERHAPS_TOTALS: &[&str] = &["all", "overall", "combined", "everything", "σ", "∑"];
+const TOTALS: &str = "total,totals,grand total,total votes,total valid votes,total weight,total tokens,\
+    sum,summe,gesamt,insgesamt,totale,totaal,somme,suma,razem,итого,合计,合計";
+const ALLS: &[&str] = &["all", "overall", "combined", "everything", "σ", "∑"];
 const STATISTICS: &[&str] =
     &["turnout", "electorate", "valid votes", "invalid votes", "registered voters"];
 
@@ -104,8 +87,12 @@ pub fn without_footnote(mut cell: &str) -> &str {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Label {
     Source,
-    /// Such as `All`, or no name: a total if it is a sum, and otherwise a source.
-    Perhaps,
+    /// Such as `Total North` or `Subtotal`: a source, unless it is a sum, which is an error.
+    Hint,
+    /// No name: a total if it is last, and the sum of the rest.
+    Blank,
+    /// Such as `All`: a total if it is a sum, and otherwise a source.
+    All,
     /// Such as `Total`, which is also the name of a company.
     Total,
     /// Such as `Turnout`, which is no source whatever its number.
@@ -114,14 +101,16 @@ pub enum Label {
 
 impl Label {
     pub fn of(name: &str) -> Self {
-        let name = without_footnote(name).trim().trim_end_matches(':').to_lowercase();
+        let name = without_footnote(name).trim().trim_matches([':', '*']).to_lowercase();
         let is = |words: &[&str]| words.contains(&&*name);
         if is(STATISTICS) {
             Self::Statistic
-        } else if is(TOTALS) || name.starts_with("total ") {
+        } else if TOTALS.split(',').any(|total| total == name) {
             Self::Total
-        } else if is(PERHAPS_TOTALS) || name.starts_with("all ") || name.ends_with(" total") {
-            Self::Perhaps
+        } else if is(ALLS) {
+            Self::All
+        } else if name.split([' ', '-']).any(|word| matches!(word, "total" | "subtotal")) {
+            Self::Hint
         } else {
             Self::Source
         }

@@ -30,6 +30,7 @@ pub fn syntax(text: &str, extension: &str, options: &Options) -> Option<Syntax> 
     match extension {
         "yaml" | "yml" => Some(Syntax::Yaml),
         "json" | "jsonl" => Some(Syntax::Json),
+        "md" if options.key.is_none() => None,
         _ if bracketed => Some(Syntax::Json),
         _ => options.key.is_some().then_some(Syntax::Yaml),
     }

@@ -31,8 +31,8 @@ pub struct Row {
     pub hashed: bool,
     /// Whether its last cell opens a quotation that runs to the end of the text.
     pub unclosed: bool,
-    /// Whether it has a bar at each end, and either could be the end of an empty cell.
-    pub ambiguous: bool,
+    /// Whether a space follows one of its commas, as in a sentence.
+    pub spaced: bool,
 }
 
 impl Row {
@@ -53,8 +53,12 @@ impl Row {
         self.filled().collect::<Vec<_>>().join(" ")
     }
 
-    /// Whether it is a line drawn with characters, as under a Markdown header.
-    fn is_rule(&self) -> bool {
+    pub fn could_be_data(&self) -> bool {
+        self.filled().any(is_figure)
+    }
+
+    /// Whether it is a line drawn with characters, as under a header.
+    pub fn is_rule(&self) -> bool {
         self.filled().all(|cell| cell.chars().all(|c| "-=+:_| ".contains(c)))
             && (self.cells.len() > 1 || self.cell(0).len() > 1)
     }
@@ -77,7 +81,6 @@ pub fn rows(text: &str, separator: Separator, last_row: Option<u32>) -> impl Ite
     };
     let text =
         &text[declared(text).and_then(|_| text.find('\n').or(Some(text.len()))).unwrap_or(0)..];
-    let frame = (separator == Separator::Byte(b'|')).then(|| Frame::find(text));
     let mut builder = csv::ReaderBuilder::new();
     builder.has_headers(false).flexible(true).delimiter(delimiter);
     let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), csv::StringRecord::new());
@@ -95,11 +98,9 @@ pub fn rows(text: &str, separator: Separator, last_row: Option<u32>) -> impl Ite
             (start, line) = (start + read.len(), first + breaks(raw));
 
             let mut row = Row::new(first, split(&record, raw, separator));
-            if let Some(frame) = &frame {
-                frame.remove(&mut row, raw);
-            }
             let runs_on =
                 record.iter().next_back().is_some_and(|cell| cell.trim_end().contains('\n'));
+            row.spaced = raw.contains(", ");
             row.unclosed = start == text.len() && runs_on && raw.matches('"').count() % 2 == 1;
             while row.cells.pop_if(|cell| cell.is_empty()).is_some() {
                 row.padded = true;
@@ -116,63 +117,6 @@ pub fn rows(text: &str, separator: Separator, last_row: Option<u32>) -> impl Ite
     rows.take_while(move |row| last_row.is_none_or(|last| row.line <= last))
 }
 
-/// The bars that Markdown may draw at either end of a row, at both or at neither.
-///
-/// A bar that starts a row can also be the end of an empty cell, and the wrong reading would shift
-/// the row's cells. So it is a frame only if the row would otherwise be too wide.
-struct Frame {
-    /// Whether the table has Markdown's rule, or a bar at both ends of most rows. If not, a bar at
-    /// one end alone is never a frame.
-    is_markdown: bool,
-    /// The most cells in a row that is known to start without a frame, or 0 if there is none.
-    bare_width: usize,
-    /// The same for a row with a frame at both ends.
-    framed_width: usize,
-    /// Whether a row that is known to start without a frame ends with a bar.
-    bare_closes: bool,
-}
-
-impl Frame {
-    fn find(text: &str) -> Self {
-        let lines: Vec<&str> =
-            text.lines().map(str::trim).filter(|line| line.contains('|')).take(SAMPLE).collect();
-        let is_rule = |line: &str| line.contains('-') && line.chars().all(|c| "|-: ".contains(c));
-        let is_framed = |line: &str| line.starts_with('|') && line.ends_with('|');
-        let rule = lines.iter().position(|line| is_rule(line));
-        let framed = lines.iter().filter(|line| is_framed(line)).count();
-        let is_markdown = rule.is_some() || 2 * framed >= lines.len();
-
-        // A header and its rule set the style, whatever the rows below them do.
-        let models = rule.map_or(&lines[..], |rule| &lines[rule.saturating_sub(1)..=rule]);
-        let is_bare =
-            |line: &str| if is_markdown { !line.starts_with('|') } else { !is_framed(line) };
-        let bare = models.iter().filter(|line| is_bare(line));
-        let bare_closes = bare.clone().any(|line| line.ends_with('|'));
-        let bare_width = bare.map(|line| line.split_terminator('|').count()).max().unwrap_or(0);
-        let framed = models.iter().filter(|line| is_framed(line));
-        let framed_width = framed.map(|line| line.matches('|').count() - 1).max().unwrap_or(0);
-        Self { is_markdown, bare_width, framed_width, bare_closes }
-    }
-
-    fn remove(&self, row: &mut Row, raw: &str) {
-        let cells = &mut row.cells;
-        let (opens, closes) = (raw.trim_start().starts_with('|'), raw.trim_end().ends_with('|'));
-        // A row with both bars may be a short one among framed rows, so only bare rows measure it.
-        let width =
-            if closes { self.bare_width + 1 } else { self.bare_width.max(self.framed_width) };
-        let is_too_wide = cells.len() > width;
-        // Where only one of two bars can be a frame, the header must show which.
-        let has_one_spare = opens && closes && cells.len() == width;
-        row.ambiguous = self.is_markdown && has_one_spare && !self.bare_closes;
-        if self.is_markdown || (opens && closes && is_too_wide) {
-            cells.pop_if(|cell| closes && cell.is_empty());
-            if opens && is_too_wide {
-                cells.remove(0);
-            }
-        }
-    }
-}
-
 /// The cells of a record, whose text is `raw`.
 fn split(record: &csv::StringRecord, raw: &str, separator: Separator) -> Vec<String> {
     let tidy = |cell: &str| {
@@ -184,14 +128,6 @@ fn split(record: &csv::StringRecord, raw: &str, separator: Separator) -> Vec<Str
     };
     let (cells, raw) = (record.iter().map(tidy), raw.trim());
     match separator {
-        Separator::Byte(b'|') => {
-            // Markdown may have emphasis around a cell.
-            let plain = |cell: String| {
-                let inner = |mark| cell.strip_prefix(mark)?.strip_suffix(mark).map(String::from);
-                inner("**").or(inner("`")).filter(|inner| !inner.is_empty()).unwrap_or(cell)
-            };
-            cells.map(plain).collect()
-        }
         Separator::None | Separator::Byte(_) => cells.collect(),
         Separator::Spaces => cells.filter(|cell| !cell.is_empty()).collect(),
         Separator::Words => {
@@ -201,11 +137,8 @@ fn split(record: &csv::StringRecord, raw: &str, separator: Separator) -> Vec<Str
                 phrases.map(|phrase| phrase.join(" ")).collect()
             } else if raw.contains("  ") {
                 // A header has only words, so its wider gaps must tell its titles apart.
-                raw.split("  ")
-                    .map(str::trim)
-                    .filter(|title| !title.is_empty())
-                    .map(String::from)
-                    .collect()
+                let titles = raw.split("  ").map(str::trim);
+                titles.filter(|title| !title.is_empty()).map(String::from).collect()
             } else {
                 words
             }
@@ -227,17 +160,9 @@ impl Skipped {
     }
 
     pub fn note(self, kind: &str, notes: &mut Vec<String>) {
-        if let Some(row) = self.first {
-            let more = if self.count > 1 {
-                format!(", and {} more", self.count - 1)
-            } else {
-                String::new()
-            };
-            notes.push(format!(
-                "skipped row {}, {}, as {kind}{more}",
-                row.line,
-                quote(&row.text())
-            ));
-        }
+        let Some(row) = self.first else { return };
+        let (line, text, others) = (row.line, quote(&row.text()), self.count - 1);
+        let more = if others > 0 { &format!(", and {others} more") } else { "" };
+        notes.push(format!("skipped row {line}, {text}, as {kind}{more}"));
     }
 }

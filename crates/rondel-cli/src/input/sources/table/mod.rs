@@ -1,42 +1,42 @@
 //! Reads a table in four steps: its [`separator`], its [`cells`], its [`shape`] and its [`columns`].
+//! In [`markdown`], only the columns are left to choose.
 //!
 //! Every choice is made from the first rows. The rest stream past, and only two cells of each are kept.
 
 pub mod cells;
 pub mod columns;
+mod markdown;
 mod separator;
 mod shape;
 
-use std::collections::HashSet;
-
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 
 use super::entries::Entries;
-use super::words::{Label, is_figure, unit};
+use super::words::{Label, unit};
 use super::{Meaning, Options};
 use crate::input::quote;
-use cells::{Row, Separator, Skipped};
+use cells::{Row, SAMPLE, Separator, Skipped};
 use columns::Columns;
 use shape::Shape;
 
 pub fn read(text: &str, options: &Options, notes: &mut Vec<String>) -> Result<Entries> {
-    let separator = separator::choose(text, options)?;
-    let rows = || cells::rows(text, separator, options.last_row);
-    let shape = Shape::new(rows(), options, notes)?;
+    let (shape, rows): (Shape, Box<dyn Iterator<Item = Row>>);
+    let mut separator = Separator::None;
+    if let Some((header, body)) = markdown::table(text, options, notes)? {
+        shape = Shape::under(Some(header), body.iter().take(SAMPLE).cloned().collect())?;
+        rows = Box::new(body.into_iter());
+    } else {
+        separator = separator::choose(text, options)?;
+        shape = Shape::find(cells::rows(text, separator, options.last_row), options, notes)?;
+        rows = Box::new(cells::rows(text, separator, options.last_row));
+    }
     let mut entries = match shape.across(options, notes)? {
         Some(entries) => entries,
         None => {
             let columns = Columns::choose(shape.header.as_ref(), &shape.sample, options, notes)?;
-            let body = || rows().skip_while(|row| row.line < shape.sample[0].line);
-            let entries = down(body(), &shape, &columns, notes)?;
-            if matches!(separator, Separator::Spaces | Separator::Words) {
-                check_units(
-                    body().take_while(|row| row.line <= entries.last_row()),
-                    &columns,
-                    options,
-                )?;
-            }
-            entries
+            let body = rows.skip_while(|row| row.line < shape.sample[0].line);
+            let are_words = matches!(separator, Separator::Spaces | Separator::Words);
+            down(body, &shape, &columns, are_words.then_some(options.meaning), notes)?
         }
     };
     entries.tabular = true;
@@ -44,50 +44,60 @@ pub fn read(text: &str, options: &Options, notes: &mut Vec<String>) -> Result<En
 }
 
 /// An entry for each row, up to the first that has no place in the table.
+///
+/// Where spaces part the cells, they part `3 billion` too. `spaced` is then what the numbers mean.
 fn down(
     body: impl Iterator<Item = Row>,
     shape: &Shape,
     columns: &Columns,
+    spaced: Option<Meaning>,
     notes: &mut Vec<String>,
 ) -> Result<Entries> {
     let mut entries = Entries::new(columns.names.is_some());
     let (mut comments, mut remarks) = (Skipped::default(), Skipped::default());
+    // In `3 A` and `1 B`, the letters are names.
+    let is_name = |word: &str| columns.names == Some(columns.numbers + 1) && word.len() == 1;
+    let unit_of = |row: &Row| {
+        unit(row.cell(columns.numbers + 1)).filter(|it| !is_name(it)).map(str::to_lowercase)
+    };
+    let has_names_there = columns.names == Some(columns.numbers + 1)
+        && shape.sample.iter().any(|row| unit_of(row).is_none());
+    // A unit does no harm if every row has the same one, and only proportions count.
+    let harmless = unit_of(&shape.sample[0]).filter(|_| spaced != Some(Meaning::Size));
     for row in body {
-        let line = row.line;
+        let (line, first, number) = (row.line, row.cell(0), row.cell(columns.numbers));
         let fault = if row.unclosed {
             "a quotation mark is never closed".into()
-        } else if row.ambiguous {
-            "the bar at either end could mark an empty cell; give the row the header's outer bars"
-                .into()
         } else if shape.is_comment(&row) {
             comments.add(row);
             continue;
         } else if entries.len() > 0 && shape.is_remark(&row, columns.numbers, remarks.count > 0) {
             remarks.add(row);
             continue;
-        } else if let Some(remark) = &remarks.first {
+        } else if let Some(Row { line, .. }) = &remarks.first {
             format!(
-                "found data below the text in row {}; pass --first-row or --last-row to choose the rows",
-                remark.line
+                "found data below the text in row {line}; pass --first-row or --last-row to choose the rows"
             )
         } else if shape.may_be_comment(&row) {
             format!(
                 "{} could be a name or a comment; put it in quotation marks, or a space after the #",
-                quote(row.cell(0))
+                quote(first)
             )
         } else if row.cells.len() > shape.width {
+            let (extra, width) = (quote(row.cell(row.cells.len() - 1)), shape.width);
             format!(
-                "found an extra cell, {}; expected {} cells, and quotation marks around any that holds the separator",
-                quote(row.cell(row.cells.len() - 1)),
-                shape.width,
+                "found an extra cell, {extra}; expected {width} cells, and quotation marks around any that holds the separator"
+            )
+        } else if spaced.is_some() && !has_names_there && unit_of(&row) != harmless {
+            let amount = quote(format!("{number} {}", row.cell(columns.numbers + 1)).trim_end());
+            format!(
+                "{amount} has a unit of its own; expected bare numbers, or suffixes such as 300M and 3B"
             )
         } else {
-            entries.push(
-                line,
-                columns.name(&row),
-                row.cell(columns.numbers),
-                label(&row, columns),
-            )?;
+            // A total may be labelled in the column of names, or in the first.
+            let name = columns.name(&row);
+            let blank = if name.is_empty() && entries.named { Label::Blank } else { Label::Source };
+            entries.push(line, name, number, blank.max(Label::of(name)).max(Label::of(first)))?;
             continue;
         };
         entries.stop = Some(anyhow!("row {line}: {fault}"));
@@ -96,45 +106,4 @@ fn down(
     comments.note("a comment", notes);
     remarks.note("text below the table", notes);
     Ok(entries)
-}
-
-/// Spaces part `3 billion` into a number and a word. That does no harm only if every row has the
-/// same word, and only proportions count.
-fn check_units(
-    rows: impl Iterator<Item = Row>,
-    columns: &Columns,
-    options: &Options,
-) -> Result<()> {
-    let (number, word) = (columns.numbers, columns.numbers + 1);
-    // In `3 A`, `2 B` and `1 days`, the words are names. Then they are units only if all could be.
-    let are_names = columns.names == Some(word);
-    let (mut units, mut example) = (HashSet::new(), None);
-    for row in rows.filter(|row| is_figure(row.cell(number))) {
-        let unit = unit(row.cell(word)).filter(|unit| !are_names || unit.len() > 1);
-        if unit.is_some() && example.is_none() {
-            example = Some((row.line, format!("{} {}", row.cell(number), row.cell(word))));
-        }
-        units.insert(unit.map(str::to_lowercase));
-    }
-    let harmless = units.len() == 1 && options.meaning != Meaning::Size;
-    if let Some((line, amount)) = example
-        && !harmless
-        && !(are_names && units.contains(&None))
-    {
-        bail!(
-            "row {line}: {} has a unit; expected bare numbers, or suffixes such as 300M and 3B",
-            quote(&amount)
-        );
-    }
-    Ok(())
-}
-
-/// A total may be labelled in the column of names, or in the first.
-fn label(row: &Row, columns: &Columns) -> Label {
-    let first = if columns.names == Some(0) { Label::Source } else { Label::of(row.cell(0)) };
-    match columns.names.map(|_| columns.name(row)) {
-        Some("") => first.max(Label::Perhaps),
-        Some(name) => first.max(Label::of(name)),
-        None => first,
-    }
 }

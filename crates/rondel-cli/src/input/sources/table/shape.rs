@@ -21,15 +21,19 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn new(
+    pub fn find(
         rows: impl Iterator<Item = Row>,
         options: &Options,
         notes: &mut Vec<String>,
     ) -> Result<Self> {
-        let (header, mut sample) = match options.first_row {
+        let (header, sample) = match options.first_row {
             Some(first) => below_line(rows, first),
             None => below_titles(rows.take(2 * SAMPLE).collect(), options, notes)?,
         };
+        Self::under(header, sample)
+    }
+
+    pub fn under(header: Option<Row>, mut sample: Vec<Row>) -> Result<Self> {
         let hashed = sample.iter().all(|row| row.hashed);
         sample.retain(|row| hashed || !is_comment(row));
         ensure!(!sample.is_empty(), "there are no rows of data; expected a number on each row");
@@ -48,15 +52,17 @@ impl Shape {
 
     /// Whether a row is a line of text, rather than data whose number is missing.
     pub fn is_remark(&self, row: &Row, numbers: usize, after_remark: bool) -> bool {
-        let credits =
-            |(lead, _)| is_one_of(&["source", "sources", "note", "notes", "quelle"], lead);
+        let number = row.cell(numbers);
+        // The comma in `Source: Office, 2024` is unlike those of the data.
+        if row.spaced && !self.sample[0].spaced && is_year(number) && is_prose(row) {
+            return true;
+        }
         let set_apart = row.after_blank && !row.padded && row.text().contains(' ');
-        let unlike_data = row.cells.len() != self.width || row.cell(numbers).contains(' ');
-        row.cell(0).split_once(": ").is_some_and(credits)
-            || unlike_data
-                && !is_figure(row.cell(numbers))
-                && !row.filled().skip(1).any(is_number)
-                && (after_remark || set_apart || is_prose(row))
+        let unlike_data = row.filled().count() == 1 && is_prose(row)
+            || row.cells.len() != self.width
+            || number.contains(' ');
+        let has_number = is_figure(number) || row.filled().skip(1).any(is_number);
+        unlike_data && !has_number && (after_remark || set_apart || is_prose(row))
     }
 
     /// The entries of a table that runs across: one row of numbers, perhaps under their names.
@@ -91,18 +97,14 @@ impl Shape {
 
 /// The header and the first data, when the user says where the data start.
 fn below_line(rows: impl Iterator<Item = Row>, first: u32) -> (Option<Row>, Vec<Row>) {
-    let mut rows = rows.peekable();
-    let mut above: Vec<Row> = std::iter::from_fn(|| rows.next_if(|row| row.line < first)).fold(
-        Vec::new(),
-        |mut above, row| {
-            // Only the nearest rows that are not data can be the header.
-            if !could_be_data(&row) || has_titles(&row) {
-                above.drain(..above.len().saturating_sub(SAMPLE));
-                above.push(row);
-            }
-            above
-        },
-    );
+    let (mut rows, mut above) = (rows.peekable(), Vec::new());
+    // Only the nearest rows that are not data can be the header.
+    while let Some(row) = rows.next_if(|row| row.line < first) {
+        if !row.could_be_data() || has_titles(&row) {
+            above.drain(..above.len().saturating_sub(SAMPLE));
+            above.push(row);
+        }
+    }
     let sample: Vec<Row> = rows.take(SAMPLE).collect();
     let width = sample.first().map_or(0, |row| row.cells.len());
     above.retain(|row| row.cells.len() >= width);
@@ -115,37 +117,35 @@ fn below_titles(
     options: &Options,
     notes: &mut Vec<String>,
 ) -> Result<(Option<Row>, Vec<Row>)> {
-    let has_data = |row: &&Row| could_be_data(row) && !is_comment(row);
+    let has_data = |row: &&Row| row.could_be_data() && !is_comment(row);
     let wide = rows.iter().filter(has_data).any(|row| row.cells.len() > 1);
     let data = rows.iter().position(|row| has_data(&row) && (row.cells.len() > 1 || !wide));
     let header = find_header(&rows, data.unwrap_or(rows.len()), options);
     let body = rows.split_off(header.map_or(data.unwrap_or(0), |header| header + 1));
     let header = header.and_then(|_| rows.pop());
 
-    match (&header, body.first(), rows.last()) {
-        (Some(header), Some(first), _)
-            if could_be_data(header) && !has_titles(header) && !header.cell(0).is_empty() =>
+    let (next, title) =
+        (body.first(), rows.last().filter(|row| !is_prose(row) && !is_comment(row)));
+    match (&header, next, title) {
+        (Some(row @ Row { line, .. }), Some(_), _)
+            if row.could_be_data() && !has_titles(row) && !row.cell(0).is_empty() =>
         {
             notes.push(format!(
-                "read row {} as the header; if it is data, pass --first-row {0}",
-                header.line.min(first.line)
+                "read row {line} as the header; if it is data, pass --first-row {line}"
             ));
         }
-        (None, Some(first), Some(last))
-            if last.padded && !first.after_blank && !is_prose(last) && !is_comment(last) =>
-        {
+        (None, Some(Row { line, after_blank: false, .. }), Some(title)) if title.padded => {
+            let (row, name) = (title.line, quote(title.cell(0)));
             bail!(
-                "row {}: found no number beside {}; if the row is a title, pass --first-row {}",
-                last.line,
-                quote(last.cell(0)),
-                first.line,
+                "row {row}: found no number beside {name}; if the row is a title, pass --first-row {line}"
             )
         }
-        (None, Some(first), _) if first.cells.len() > 1 && first.filled().any(is_year) => {
+        (None, Some(row @ Row { line, .. }), _)
+            if row.cells.len() > 1 && row.filled().any(is_year) =>
+        {
+            let next = line + 1;
             notes.push(format!(
-                "read row {} as data; if it is the header, pass --first-row {}",
-                first.line,
-                first.line + 1
+                "read row {line} as data; if it is the header, pass --first-row {next}"
             ));
         }
         _ => {}
@@ -195,7 +195,7 @@ fn find_header(rows: &[Row], data: usize, options: &Options) -> Option<usize> {
         let fills = |row: &Row| numbers().all(|column| !row.cell(column).is_empty());
         numbers().count() > 1 && fills(words) && !rows[..at].iter().any(fills)
     };
-    let words = (data..rows.len().saturating_sub(1)).find(|&at| !could_be_data(&rows[at]));
+    let words = (data..rows.len().saturating_sub(1)).find(|&at| !rows[at].could_be_data());
     if let Some(at) = words.filter(is_over_numbers).filter(|&at| !is_comment(&rows[at])) {
         return Some(at);
     }
@@ -205,10 +205,6 @@ fn find_header(rows: &[Row], data: usize, options: &Options) -> Option<usize> {
     let last = (0..data).rfind(wide)?;
     let paragraph = (0..=last).rfind(|&at| rows[at].after_blank).unwrap_or(0);
     (paragraph..last).filter(wide).find(|&at| rows[at].filled().count() >= width).or(Some(last))
-}
-
-fn could_be_data(row: &Row) -> bool {
-    row.filled().any(is_figure)
 }
 
 /// Whether a row is like `party,2024`: a title for the names, over cells that are not weights.
@@ -223,7 +219,7 @@ fn is_year(cell: &str) -> bool {
 
 fn is_comment(row: &Row) -> bool {
     let after = row.cell(0).trim_start_matches('#');
-    row.hashed && (after.is_empty() || after.starts_with(' ') || !could_be_data(row))
+    row.hashed && (after.is_empty() || after.starts_with(' ') || !row.could_be_data())
 }
 
 /// Whether a row has the marks or the length of a sentence, and so is no name.
