@@ -54,7 +54,8 @@ def test_a_sampler_refuses_the_state_of_another_run():
 
 
 def test_lightning_refuses_a_sampler_that_it_would_not_resume_exactly(tmp_path):
-    trainer(tmp_path, max_steps=10).fit(Module(), stateful(100, 2))
+    saver = lightning.pytorch.callbacks.ModelCheckpoint(every_n_train_steps=10)
+    trainer(tmp_path, max_steps=15, callbacks=saver).fit(Module(), stateful(100, 2))
     (checkpoint,) = tmp_path.rglob("*.ckpt")
     with pytest.raises(ValueError, match="has not loaded"):
         trainer(tmp_path).fit(Module(), stateful(100, 2), ckpt_path=checkpoint)

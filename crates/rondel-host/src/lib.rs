@@ -6,9 +6,12 @@ mod error;
 mod files;
 mod maps;
 pub mod memory;
+pub mod names;
+pub mod packed;
 mod paths;
 mod rows;
 mod stage;
+pub mod text;
 mod watched;
 
 pub use documents::{Documents, IGNORED};

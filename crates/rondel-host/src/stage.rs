@@ -12,6 +12,7 @@ use crate::documents::Documents;
 use crate::error::{Error, Result, invalid};
 use crate::files::{Pulse, TokenFile};
 use crate::rows::{Rows, Settings, Source};
+use crate::text::{Encodings, Text};
 
 /// The caller's own data, for the sources that have no files.
 pub type Given = HashMap<String, Arc<dyn Source>>;
@@ -104,10 +105,9 @@ impl Origin {
 
 impl Opener<'_> {
     fn stage(&mut self, bytes: &[u8], origin: &Origin) -> Result<Stage> {
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        if is_malformed {
-            return Err(origin.at(None, Error::Invalid("it is not UTF-8; save it as that".into())));
-        }
+        let text = Text::new(bytes, Encodings::Unicode)
+            .and_then(|mut it| it.read(String::new(), |_| Ok(())));
+        let text = text.map_err(|error| origin.at(None, Error::Invalid(format!("{error:#}"))))?;
         let recipe = Recipe::parse(&text).map_err(|error| origin.refusal(error))?;
         if let Some(after) = &recipe.after {
             let followed = self.follow(&origin.folder.join(&after.recipe), after.turn);

@@ -1,21 +1,22 @@
 //! `rondel.bwt.Index`.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::ops::Range;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PySlice, PyString, PyType};
-use rondel::bwt::index::{self, Error, Region};
+use rondel::bwt::ReadError;
+use rondel::bwt::index::{self, Error, Record, Region};
+use rondel_host::names::{Found, Names, Sequence, names_beside, samples_beside};
 
 use crate::arguments::{Any, invalid, whole, wrong_type};
 use crate::bwt::{raised, thread_count};
 use crate::errors::unreadable;
 use crate::memory;
-use crate::sequences::{Sequence, Sequences};
 
 /// The strings in an index of ropebwt (`.fmd`, `.fmr`, BRE), msbwt or SGA, gzipped or not.
 ///
@@ -34,7 +35,7 @@ pub struct Index {
     memory: Option<u64>,
     names: Option<PathBuf>,
     samples: Option<PathBuf>,
-    sequences: OnceLock<Sequences>,
+    sequences: OnceLock<Found>,
 }
 
 /// The file that is mapped, even if its path has since been given to another.
@@ -85,6 +86,9 @@ impl Index {
         let inner =
             py.detach(|| unsafe { index::Index::map(&file) }).map_err(|error| match error {
                 Error::Memory(error) => raised(error),
+                Error::Io(ReadError(cause)) if cause.raw_os_error().is_some() => {
+                    unreadable(&path)(io::Error::new(cause.kind(), cause))
+                }
                 error => invalid(format!("{}: {error}", path.display())),
             })?;
         Ok(Self {
@@ -146,7 +150,10 @@ impl Index {
         let py = string.py();
         self.file.check()?;
         let sequence = match string.extract::<&str>() {
-            Ok(name) => self.sequences()?.get(name)?,
+            Ok(name) => {
+                let found = self.sequences()?.get(name).map_err(invalid)?;
+                found.ok_or_else(|| invalid(format!("no sequence is called {name:?}")))?
+            }
             Err(_) => Sequence { string: self.number(string, "a name or an integer")?, len: None },
         };
         let start = start.map_or(Ok(0), |start| whole("start", start))?;
@@ -162,7 +169,7 @@ impl Index {
 
     /// Streams the strings from `start` up to `stop`.
     ///
-    /// `forward=True` keeps the even ones, after checking in a few pairs that the odd ones are
+    /// `forward=True` keeps the even ones, and checks that the odd ones are
     /// their reverse complements.
     #[pyo3(signature = (start = 0, stop = None, *, forward = false))]
     fn strings(
@@ -205,30 +212,22 @@ impl Index {
         Ok(Strings { strings: Mutex::new(strings.map_err(failed)?), file: self.file.clone() })
     }
 
-    /// The file that was given, or else the first that has the index's name and one of `suffixes`.
-    fn companion(&self, given: Option<&Path>, suffixes: &[&str]) -> Option<PathBuf> {
-        let beside = |suffix| {
-            let mut name = self.file.path.clone().into_os_string();
-            name.push(suffix);
-            Some(PathBuf::from(name)).filter(|path| path.exists())
-        };
-        given.map(Path::to_owned).or_else(|| suffixes.iter().find_map(beside))
-    }
-
-    fn sequences(&self) -> PyResult<&Sequences> {
+    fn sequences(&self) -> PyResult<&Found> {
         if let Some(sequences) = self.sequences.get() {
             return Ok(sequences);
         }
-        let path = self.companion(self.names.as_deref(), &[".len.gz"]);
+        let path = self.names.clone().or_else(|| names_beside(&self.file.path));
         let path =
             path.ok_or_else(|| invalid("the index has no names; pass names, or a number"))?;
-        let sequences = Sequences::read(&path, &self.inner)?;
-        Ok(self.sequences.get_or_init(|| sequences))
+        path.metadata().map_err(unreadable(&path))?;
+        let (_, found) = Names::open(&path, &self.inner, None, &[])
+            .map_err(|error| invalid(format!("{error:#}")))?;
+        Ok(self.sequences.get_or_init(|| found))
     }
 
     /// `expected` is the string's length, if its name gave one.
     fn read(&self, region: Region, expected: Option<u64>) -> PyResult<Vec<u8>> {
-        let path = self.companion(self.samples.as_deref(), &[".ssa", ".ssa.gz"]);
+        let path = self.samples.clone().or_else(|| samples_beside(&self.file.path));
         let open = |path: &PathBuf| File::open(path).map_err(unreadable(path));
         let mut samples = path.as_ref().map(open).transpose()?;
         let blame = |error| match (&error, &path) {
@@ -237,14 +236,8 @@ impl Index {
         };
         let (string, samples) = (region.string, samples.as_mut().map(|file| file as &mut dyn Read));
         let mut regions = self.inner.regions(&[region], samples).map_err(blame)?;
-        if let Some((expected, len)) =
-            expected.zip(regions.length_of(string)).filter(|(a, b)| a != b)
-        {
-            let names = self.sequences()?.path.display();
-            return Err(invalid(format!(
-                "{names} gives {expected} bases, but string {string} has {len}"
-            )));
-        }
+        Record::check_length(string, regions.length_of(string).unwrap_or_default(), expected)
+            .map_err(invalid)?;
         let mut bases = Vec::new();
         while let Some(piece) = regions.next_piece().map_err(blame)? {
             memory::grow(&mut bases, piece.bases.len())?;

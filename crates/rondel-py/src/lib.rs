@@ -15,7 +15,6 @@ mod results;
 mod rows;
 mod run;
 mod schedule;
-mod sequences;
 mod shares;
 
 #[pyo3::pymodule]

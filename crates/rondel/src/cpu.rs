@@ -29,8 +29,7 @@ pub(crate) fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
         fn modern<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
-        use std::arch::is_x86_feature_detected as has;
-        if !portable() && has!("popcnt") && has!("lzcnt") && has!("bmi1") && has!("bmi2") {
+        if has_bit_instructions() {
             // SAFETY: the processor has just said that it has all four.
             return unsafe { modern(work) };
         }
@@ -55,27 +54,44 @@ pub(crate) fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
+pub(crate) fn has_bit_instructions() -> bool {
+    use std::arch::is_x86_feature_detected as has;
+    !portable() && has!("popcnt") && has!("lzcnt") && has!("bmi1") && has!("bmi2")
+}
+
+#[inline(always)]
 pub(crate) fn has_avx2() -> bool {
-    !portable() && std::arch::is_x86_feature_detected!("avx2")
+    #[cfg(target_arch = "x86_64")]
+    return !portable() && std::arch::is_x86_feature_detected!("avx2");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }
 
 /// Sets bit `i` if `bytes[i]` is `wanted`.
 #[inline(always)]
 pub(crate) fn matches(bytes: &[u8; 64], wanted: u8) -> u64 {
+    equal(bytes, &[wanted; 64])
+}
+
+/// Sets bit `i` if `first[i]` is `second[i]`.
+#[inline(always)]
+pub(crate) fn equal(first: &[u8; 64], second: &[u8; 64]) -> u64 {
     #[cfg(target_arch = "x86_64")]
     if !portable() {
-        use std::arch::x86_64::{__m128i, _mm_cmpeq_epi8, _mm_movemask_epi8, _mm_set1_epi8};
-        let quarters: [__m128i; 4] = bytemuck::cast(*bytes);
+        use std::arch::x86_64::{__m128i, _mm_cmpeq_epi8, _mm_movemask_epi8};
+        let (first, second): ([__m128i; 4], [__m128i; 4]) =
+            (bytemuck::cast(*first), bytemuck::cast(*second));
         // SAFETY: every x86-64 processor has SSE2.
-        let bits = |quarter| unsafe {
-            _mm_movemask_epi8(_mm_cmpeq_epi8(quarter, _mm_set1_epi8(wanted as i8)))
+        let bits = |quarter: usize| unsafe {
+            _mm_movemask_epi8(_mm_cmpeq_epi8(first[quarter], second[quarter]))
         };
-        return quarters.into_iter().rev().fold(0, |all, quarter| all << 16 | bits(quarter) as u64);
+        return (0..4).rev().fold(0, |all, quarter| all << 16 | bits(quarter) as u64);
     }
     const ONES: u64 = 0x0101_0101_0101_0101;
-    bytes.as_chunks::<8>().0.iter().rev().fold(0, |all, &eight| {
+    let eights = first.as_chunks::<8>().0.iter().zip(second.as_chunks::<8>().0);
+    eights.rev().fold(0, |all, (&first, &second)| {
         // A byte of `differ` is 0 just if neither its top bit nor a carry from its others is set.
-        let differ = u64::from_le_bytes(eight) ^ (ONES * u64::from(wanted));
+        let differ = u64::from_le_bytes(first) ^ u64::from_le_bytes(second);
         let equal = !(((differ & (ONES * 0x7f)) + ONES * 0x7f) | differ) >> 7 & ONES;
         // The product gathers the eight low bits in its top byte.
         all << 8 | equal.wrapping_mul(0x0102_0408_1020_4080) >> 56

@@ -1,24 +1,19 @@
 //! Readers for files as people save them. They use nothing else in this crate.
 
 pub mod mapped;
-pub mod names;
 pub mod numbers;
-pub mod packed;
-#[cfg(unix)]
-mod parallel;
 pub mod regions;
 pub mod saved;
 pub mod sequences;
 pub mod sources;
 pub mod strings;
-mod text;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::num::NonZeroUsize;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+pub use rondel_host::text::quote;
 
 /// An open file, or standard input.
 pub struct Input {
@@ -27,20 +22,6 @@ pub struct Input {
     pub len: u64,
     /// The file behind `bytes`, if it is an ordinary one.
     pub file: Option<File>,
-}
-
-impl Input {
-    /// Lets large reads of an ordinary file use some threads.
-    pub fn on(self, _threads: NonZeroUsize) -> Self {
-        #[cfg(unix)]
-        if let Some(Ok(file)) = self.file.as_ref().map(File::try_clone) {
-            return Self {
-                bytes: Box::new(parallel::Parallel { file, threads: _threads.get() }),
-                ..self
-            };
-        }
-        self
-    }
 }
 
 /// `None` and `-` both mean a standard stream.
@@ -77,12 +58,4 @@ pub fn read<T>(path: Option<&Path>, read: impl FnOnce(Input) -> Result<T>) -> Re
         })
     };
     open().map_err(Into::into).and_then(read).with_context(|| name(path))
-}
-
-/// A value for a message: quoted, escaped and cut short.
-pub fn quote(value: &str) -> String {
-    match value.char_indices().nth(40) {
-        Some((end, _)) => format!("{:?}…", &value[..end]),
-        None => format!("{value:?}"),
-    }
 }

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Error, Result, anyhow};
 
 use super::quote;
-use super::text::{CTRL_Z, Encodings, Text};
+use rondel_host::text::{CTRL_Z, Encodings, Text};
 
 /// The longest word that is read to its end, leading zeros and all.
 const MAX_WORD: usize = 1000;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::quote;
-use super::text::{Encodings, Text};
+use rondel_host::text::{Encodings, Text};
 
 /// A region whose name has not been looked up yet.
 pub struct Typed {
@@ -14,17 +14,19 @@ pub struct Typed {
     pub text: String,
     /// Where it stands, for a message.
     pub place: String,
+    /// Whether BED's strand is obeyed, and is `-`.
+    pub is_reverse: bool,
     /// From BED, the length of the name in `text`, and the bases.
     exact: Option<(usize, Range<u64>)>,
 }
 
 impl Typed {
     pub fn new(text: &str, place: String) -> Self {
-        Self { text: text.trim().into(), place, exact: None }
+        Self { text: text.trim().into(), place, is_reverse: false, exact: None }
     }
 
-    /// What its name could be, best first, each with the text of its range. A name may hold a
-    /// colon, so one that exists as typed wins. Braces settle that, as in `{chr1:5}:1-3`.
+    /// What its name could be, the longer first, each with the text of its range. A name may hold a
+    /// colon, and braces settle that, as in `{chr1:5}:1-3`.
     pub fn names(&self) -> Vec<(&str, Option<&str>)> {
         let braced = self.text.strip_prefix('{').and_then(|rest| rest.rsplit_once('}'));
         match (&self.exact, braced) {
@@ -65,7 +67,9 @@ fn position(text: &str) -> Option<u64> {
 }
 
 /// A region on each line, or BED, which counts from 0 and leaves out its ends.
-pub fn read(bytes: impl Read + Send, file: &str) -> Result<Vec<Typed>> {
+///
+/// If they are `stranded`, every line must be BED with a strand.
+pub fn read(bytes: impl Read + Send, file: &str, stranded: bool) -> Result<Vec<Typed>> {
     let (mut lines, mut regions) = (Text::new(bytes, Encodings::Any)?.lines(), Vec::new());
     while let Some((number, line)) = lines.next()? {
         let (line, place) = (line.trim(), format!("{file}: line {number}"));
@@ -79,10 +83,24 @@ pub fn read(bytes: impl Read + Send, file: &str) -> Result<Vec<Typed>> {
             ([name, ..], Some((start, end))) => {
                 ensure!(start <= end, "line {number}: the region ends before it starts");
                 let text = format!("{name}:{}-{end}", start.saturating_add(1));
-                regions.push(Typed { text, place, exact: Some((name.len(), start..end)) });
+                let is_reverse = match cells.get(5) {
+                    _ if !stranded => false,
+                    Some(&("+" | ".")) => false,
+                    Some(&"-") => true,
+                    _ => bail!(
+                        "line {number}: {} has no strand; expected +, - or . in the sixth column",
+                        quote(line)
+                    ),
+                };
+                regions.push(Typed {
+                    text,
+                    place,
+                    is_reverse,
+                    exact: Some((name.len(), start..end)),
+                });
             }
             (["track" | "browser", _, ..], None) => {}
-            _ if line.contains('\t') => {
+            _ if line.contains('\t') || stranded => {
                 bail!("line {number}: {} is not BED: a name and two whole numbers", quote(line))
             }
             _ => regions.push(Typed::new(line, place)),

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use rondel::run::State;
 use serde_json::value::RawValue;
 
-use super::text::{Encodings, Text};
+use rondel_host::text::{Encodings, Text};
 
 pub enum Saved {
     Mix(rondel::Mix),

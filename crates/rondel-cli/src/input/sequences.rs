@@ -8,7 +8,7 @@ use std::io::Read;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::quote;
-use super::text::{Encodings, Text};
+use rondel_host::text::{Encodings, Text};
 
 pub const EXTENSIONS: [&str; 9] = ["fa", "fasta", "fas", "fna", "ffn", "faa", "frn", "fq", "fastq"];
 

@@ -5,7 +5,7 @@ use rondel::bwt::{self, Alphabet, Decoder};
 
 use super::Input;
 use super::sequences::{self, Sequences};
-use super::text::{self, Encodings, Text};
+use rondel_host::text::{self, Encodings, Text};
 
 /// The longest column that is decoded again under another order, to see if that fits too.
 const MAX_RETRIED: usize = 1 << 20;

@@ -1,76 +1,112 @@
-//! A column in memory, checked against its form.
+//! A column, checked against its form, and the walk that gives its text.
 
 use std::ops::Range;
 
+use super::Error;
 use super::form::Ends;
-use super::rows::{Ending, Place, Row, Stops};
+use super::rows::{Ending, Row, Stops};
+use super::store::Store;
 use super::symbol::Symbol;
 use super::tuning::Tuning;
-use super::walk::text::Shape;
-use super::{Error, threads};
+use super::walk::{Halt, Job, Start, Text, Walker};
 
-pub struct Column<'a, S> {
-    /// Never empty.
-    pub symbols: &'a [S],
+/// What the walks of a column must add up to. It outlives the column's own symbols.
+#[derive(Clone)]
+pub struct Shape<S> {
     pub ends: Ends<S>,
-    pub shape: Shape<S>,
+    /// Above 0.
+    pub len: usize,
+    /// The rows at which its strings end.
+    roots: Range<u64>,
+    /// The text may be a word written `r` times, for any `r` that divides this.
+    repeats: usize,
 }
 
-impl<'a, S: Symbol> Column<'a, S> {
-    /// `None` if it is empty, which is valid. Fails if its index or its marker is not there.
-    pub fn new(symbols: &'a [S], ends: Ends<S>, threads: usize) -> Result<Option<Self>, Error> {
+impl<S: Symbol> Shape<S> {
+    /// `None` if the column is empty, which is valid. Fails if its index or its marker is not there.
+    pub fn of(column: Store<S>, ends: Ends<S>, threads: usize) -> Result<Option<Self>, Error> {
+        let len = column.len();
         let one_root = |index: usize, largest: usize, root: usize| match index <= largest {
-            true => Ok(root as Row..root as Row + 1),
+            true => Ok(root as u64..root as u64 + 1),
             false => Err(Error::IndexOutOfRange { index, largest }),
         };
         let roots = match ends {
-            Ends::Indexed(index) => one_root(index, symbols.len(), 0)?,
-            Ends::Cyclic(index) => one_root(index, symbols.len().saturating_sub(1), index)?,
-            Ends::Marked(marker) => 0..count(symbols, threads, |it| it == marker),
+            Ends::Indexed(index) => one_root(index, len, 0)?,
+            Ends::Cyclic(index) => one_root(index, len.saturating_sub(1), index)?,
+            Ends::Marked(marker) => 0..column.count(threads, |it| it == marker)?,
             Ends::MarkedInPlace(marker) => {
-                count(symbols, threads, |it| it < marker)..count(symbols, threads, |it| {
-                    it <= marker
-                })
+                column.count(threads, |it| it < marker)?
+                    ..column.count(threads, |it| it <= marker)?
             }
         };
-        if symbols.is_empty() {
+        if len == 0 {
             return Ok(None);
         } else if roots.is_empty() {
             return Err(Error::NoMarker);
         }
-        let repeats = if let Ends::Cyclic(_) = ends { repeats(symbols) } else { 1 };
-        Ok(Some(Self { symbols, ends, shape: Shape { roots, marker: ends.marker(), repeats } }))
+        let repeats = if let Ends::Cyclic(_) = ends { repeats(column)? } else { 1 };
+        Ok(Some(Self { ends, len, roots, repeats }))
     }
 
     /// With the row of a removed marker.
     pub fn rows(&self) -> usize {
-        self.symbols.len() + usize::from(self.ends.removed().is_some())
+        self.len + usize::from(self.ends.removed().is_some())
     }
 
-    /// The stops in a table that has so many `places`, and has the roots at these.
-    pub fn stops(&self, roots: Range<Place>, places: Place, tuning: &Tuning) -> Stops {
+    /// Walks every row into the `lent` memory. Fails unless they are a text.
+    pub fn walk(
+        &self,
+        table: &dyn Walker<S>,
+        lent: &mut [u8],
+        tuning: &Tuning,
+        threads: usize,
+    ) -> Result<Text, Error> {
         let ending = if let Ends::Cyclic(_) = self.ends { Ending::Symbol } else { Ending::Marker };
-        Stops::new(roots, ending, places, Some(tuning.column_stride(self.symbols.len() as u64)))
-    }
-}
+        let root = |string: usize| table.place(Row(self.roots.start + string as u64));
+        let (strings, stride) =
+            ((self.roots.end - self.roots.start) as usize, tuning.column_stride(self.len as u64));
+        let stops = &Stops::new(root(0)..root(strings), ending, table.places(), Some(stride));
+        let start = &|walk: usize| match walk.checked_sub(strings) {
+            None => Some(Start { walk, place: root(walk) }),
+            Some(cut) => Some(Start { walk, place: table.start(stops, cut)? }),
+        };
+        let (walks, strip, progress) = (strings + stops.cuts(), tuning.strip, &0.into());
+        let job = Job { stops, walks, start, threads, strip, patience: u64::MAX, progress };
+        let walked = table.walk(&job, Some(lent)).map_err(|halt| match halt {
+            Halt::Memory(exhausted) => exhausted,
+            Halt::Damage(_) | Halt::GaveUp => {
+                unreachable!("a column's rows are sound, and its walks patient")
+            }
+        })?;
 
-/// How many symbols pass a test.
-pub fn count<S: Symbol>(symbols: &[S], threads: usize, test: impl Fn(S) -> bool + Sync) -> u64 {
-    // A count that fits a byte can be made a whole vector at a time.
-    let in_block = |block: &[S]| u64::from(block.iter().map(|&it| u8::from(test(it))).sum::<u8>());
-    let parts = symbols.chunks(threads::share(symbols.len(), threads));
-    threads::map(threads, parts, |part| part.chunks(128).map(in_block).sum::<u64>()).iter().sum()
+        let marker = self.ends.marker();
+        let text =
+            Text::of_strings(walked, strings, bytemuck::cast_slice(marker.as_slice()), |_| {})?;
+        let (reached, len) = (text.len(), self.len);
+        if len.is_multiple_of(reached) && self.repeats.is_multiple_of(len / reached) {
+            Ok(text)
+        } else {
+            Err(Error::ShortCycle { reached, len })
+        }
+    }
 }
 
 /// The greatest number that divides the length of every run. A word written `r` times has the
 /// word's own column, with each symbol written `r` times. Most columns give 1 after a few runs.
-fn repeats<S: Symbol>(symbols: &[S]) -> usize {
-    let mut common = 0;
-    for run in symbols.chunk_by(|a, b| a == b) {
-        common = num_integer::gcd(common, run.len());
-        if common == 1 {
-            break;
-        }
+fn repeats<S: Symbol>(column: Store<S>) -> Result<usize, Error> {
+    // That number divides the column's length, and the place of every change of symbol.
+    let (mut common, mut start) = (column.len(), 0);
+    while common > 1 && start + 1 < column.len() {
+        let (end, mut last) = (column.len().min(2 * start + 64), None);
+        column.visit(start..end, |symbols| {
+            for run in symbols.chunk_by(|a, b| a == b) {
+                if last.replace(run[0]).is_some_and(|last| last != run[0]) {
+                    common = num_integer::gcd(common, start);
+                }
+                start += run.len();
+            }
+        })?;
+        start = end - 1;
     }
-    common
+    Ok(common)
 }

@@ -1,6 +1,28 @@
 //! The transform's error.
 
+use std::io;
+use std::sync::Arc;
+
 use crate::memory;
+
+/// An [`io::Error`] that can be given again and again. Two are equal if their kinds are.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct ReadError(pub Arc<io::Error>);
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        Self(error.into())
+    }
+}
+
+impl PartialEq for ReadError {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.kind() == other.0.kind()
+    }
+}
+
+impl Eq for ReadError {}
 
 /// Why a transform cannot be made or undone.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,6 +76,9 @@ pub enum Error {
     /// There are 2³² or more different symbols.
     #[error("there are more than {} different symbols", u32::MAX)]
     TooManySymbols,
+    /// A column could not be read from its file.
+    #[error(transparent)]
+    Unreadable(#[from] ReadError),
     /// Memory could not be allocated.
     #[error("out of memory: could not allocate {bytes} bytes")]
     OutOfMemory {

@@ -6,7 +6,7 @@
 //! **Invariant.** The j-th row to end with a symbol, rotated right by one, is the j-th row
 //! to begin with it. Whatever the column, these *links* are a permutation of the rows, and
 //! following them spells the text backwards. Each link is a cache miss, so the inverse cuts
-//! the permutation at many rows, walks dozens of pieces in lockstep, and joins them
+//! the permutation at many rows, walks hundreds of pieces in lockstep, and joins them
 //! (Kärkkäinen, Kempa and Puglisi, DCC 2012). The column is valid just if they cover it.
 //!
 //! **Cost.** For `n` symbols: O(n) time in both directions, plus sorting the distinct
@@ -33,8 +33,10 @@ pub mod file;
 mod form;
 mod format;
 pub mod index;
+mod kind;
 mod numbering;
 mod rows;
+mod store;
 mod symbol;
 mod table;
 #[cfg(test)]
@@ -47,7 +49,7 @@ pub use alphabet::Alphabet;
 pub use decoder::{Decoder, decode};
 #[cfg(feature = "encode")]
 pub use encode::{encode, encode_cyclic, encode_marked};
-pub use error::Error;
+pub use error::{Error, ReadError};
 pub use form::Form;
 pub use index::Index;
 pub use symbol::Symbol;

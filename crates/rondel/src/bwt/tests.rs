@@ -5,16 +5,18 @@ use std::fmt::Debug;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
+use super::column::Shape;
 use super::form::Ends;
-use super::rows::Kind;
-use super::table::{self, Built};
+use super::kind::Kind;
+use super::store::Store;
+use super::table::{self, Scratch};
 use super::tuning::Tuning;
 use super::{Decoder, Form, Symbol};
 use crate::naive;
 
 /// Each kind of rows, the decoder's own choice, and wide links.
 fn decoders(threads: usize) -> Vec<Decoder> {
-    let kinds = [Some(Kind::Links), Some(Kind::Pairs), Some(Kind::Packed), Some(Kind::Runs), None];
+    let kinds = [Some(Kind::Links), Some(Kind::Lines), Some(Kind::Packed), Some(Kind::Runs), None];
     let each_kind = |tuning| kinds.map(|forced| Tuning { forced, ..tuning });
     let wide = Tuning { forced: Some(Kind::Links), narrow_rows: 0, ..Tuning::LOWERED };
     let decoder = |tuning| {
@@ -43,6 +45,10 @@ fn check<S: Symbol + Debug>(decoders: &mut [Decoder], column: &[S], form: Form<S
             "{column:?}, {form:?}, {:?}",
             decoder.tuning
         );
+        // Any kind can be forced, unless a removed marker has no byte to stand in for it.
+        let forced =
+            decoder.tuning.forced.filter(|_| decoded.is_ok() && (1..256).contains(&column.len()));
+        assert!(forced.is_none() || decoder.kind == forced, "{:?} for {forced:?}", decoder.kind);
         if column.len() > 5 {
             assert_eq!((decoder.decode(column, form, &mut text), text), (decoded, data));
         }
@@ -76,13 +82,17 @@ fn every_tiny_column_with_every_index() {
 fn links_fit_when_rows_nearly_fill_the_word() {
     for len in 100..254 {
         let text: Vec<u8> = (0..len).map(|i| (i * i % 251 % 9) as u8).collect();
-        let (mut data, index) = naive::encode(&text);
-        let decoded =
-            Decoder::new().run(None, &mut data, Ends::Indexed(index), |column, scratch| {
-                let table = Box::new(table::links::<u8, u8>(column, scratch)?);
-                Ok(Built { kind: Kind::Links, table })
-            });
-        assert_eq!((decoded, data), (Ok(()), text));
+        let ((column, index), tuning, mut decoded) =
+            (naive::encode(&text), &Tuning::SHIPPED, vec![0; len]);
+        let shape = Shape::of(Store::Held(&column), Ends::Indexed(index), 1).unwrap().unwrap();
+        let (room, spare) = &mut Default::default();
+        let links = table::links::<u8, u8>(
+            &column,
+            shape.ends,
+            Scratch { room, spare, tuning, threads: 1 },
+        );
+        shape.walk(&links.unwrap(), &mut [], tuning, 1).unwrap().read(&[], 0, &mut decoded);
+        assert_eq!(decoded, text);
     }
 }
 
@@ -151,4 +161,66 @@ fn texts_of_several_chapters() {
             }
         }
     }
+}
+
+/// Numbers that pass for random ones.
+#[cfg(feature = "encode")]
+fn noise() -> impl Iterator<Item = usize> {
+    let next = |state: &u64| Some(state.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1));
+    std::iter::successors(Some(1), next).map(|state| (state >> 40) as usize)
+}
+
+/// Each crosses a chapter of lines, and is read from a file in chunks as well as from memory.
+#[test]
+#[cfg(feature = "encode")]
+fn typical_texts_get_their_own_kind_of_rows() {
+    use std::io::Write;
+
+    use super::file::{File, Symbols, Text, Width};
+
+    const LEN: usize = 1_100_000;
+    let word = |seed: usize| {
+        (0..3 + seed % 7).map(move |at| b'a' + (seed * seed >> at) as u8 % 26).chain([b' '])
+    };
+    let prose: Vec<u8> = noise().flat_map(|it| word(it % (1 + it % 301))).take(LEN).collect();
+    let base = |it: usize| if it % 500 == 0 { b'N' } else { b"ACGT"[it % 4] };
+    for (text, kind) in [
+        (prose[..LEN / 200].repeat(200), Kind::Runs),
+        (noise().map(base).take(LEN).collect(), Kind::Packed),
+        (prose, if crate::cpu::has_avx2() { Kind::Lines } else { Kind::Links }),
+        (noise().map(|it| it as u8).take(LEN).collect(), Kind::Links),
+    ] {
+        for (cyclic, threads) in [(false, 1), (true, 3)] {
+            let (mut stored, mut decoder) = (Vec::new(), Decoder::new());
+            (decoder.threads, decoder.tuning.small_rows) = (threads, 1 << 20);
+            let symbols = Symbols::read(&text[..], Width::U8, 0).unwrap();
+            File::encode(symbols, cyclic).unwrap().write(&mut stored).unwrap();
+            let mut decode = |stored: &[u8]| {
+                let (mut file, mut written) = (tempfile::tempfile().unwrap(), [vec![], vec![]]);
+                file.write_all(stored).unwrap();
+                Text::of_file(&file, &mut decoder)?.write(&mut written[0])?;
+                assert_eq!(decoder.kind.take(), Some(kind));
+                File::read(stored, 0)?.into_text(&mut decoder)?.write(&mut written[1])?;
+                assert_eq!(decoder.kind, Some(kind));
+                Ok::<_, super::file::Error>(written == [&text[..]; 2])
+            };
+            assert!(decode(&stored).unwrap());
+            stored[12] ^= 1;
+            assert!(decode(&stored).unwrap_err().to_string().contains("checksum"));
+        }
+    }
+}
+
+/// The sample sees only runs of a few bytes, but between its windows all is noise.
+#[test]
+#[cfg(feature = "encode")]
+fn a_column_that_spills_more_than_its_sample_gets_links() {
+    let byte = |(at, noise): (usize, usize)| {
+        if at % 256 < 64 { (at / 256 + at % 2) as u8 } else { noise as u8 }
+    };
+    let mut column: Vec<u8> = (0..1 << 16).zip(noise()).map(byte).collect();
+    let (mut decoder, before) = (Decoder::new(), column.clone());
+    decoder.tuning.small_rows = 0;
+    assert!(decoder.decode_in_place(&mut column, Form::Indexed(1)).is_err());
+    assert!(decoder.kind == Some(Kind::Links) && column == before);
 }

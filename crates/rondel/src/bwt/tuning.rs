@@ -1,6 +1,64 @@
-//! Every threshold of the inverse, as one value. Tests lower them, so that small inputs take every path.
+//! Every threshold of the inverse. Tests lower those in [`Tuning`], so that small inputs take every
+//! path. The sizes that are part of a layout, such as a chapter's, stay with that layout.
 
-use super::rows::Kind;
+use super::kind::Kind;
+
+/// The walks that a thread keeps going, on each kind of rows and for legs (`bench/run bwt`).
+pub const LINK_LANES: usize = 128;
+pub const LINE_LANES: usize = 256;
+pub const PACKED_LANES: usize = 192;
+pub const RUN_LANES: usize = 32;
+pub const FMD_LANES: usize = 8;
+pub const LEG_LANES: usize = 96;
+
+/// Walks that a thread claims at once, so that short strings do not contend for them.
+pub const CLAIM: usize = 16;
+
+/// The bytes of a text or a column that are handled at a time, so that they stay in the cache.
+pub const CHUNK: usize = 1 << 17;
+
+/// A column's kind is chosen by so many windows of 64 bytes.
+pub const WINDOWS: usize = 256;
+/// Runs are counted if those in the sample are this long on average.
+pub const LONG_RUN: u64 = 32;
+/// Packed rows suit a sample in which at most one row in so many is rare.
+pub const RARE: u64 = 8;
+/// Lines suit one in which at most one in so many is spilt (`bench/run bwt-rows`). If the column has
+/// twice as many after all, it gets links.
+pub const SPILT: u64 = 6;
+/// Up to this many keys, links' counters are cheap enough for four stretches a thread.
+pub const FEW_KEYS: usize = 4096;
+
+/// An `.fmd` with a byte for this many rows has too many runs to be worth counting.
+pub const DENSE: u64 = 10;
+/// A step in an `.fmd` as it lies costs as much as checking, or making a table of, so many bytes.
+pub const CHECKED_BYTES_A_STEP: u64 = 64;
+pub const BUILT_BYTES_A_STEP: u64 = 32;
+/// For the progress: a step costs about as much as building this many rows.
+pub const BUILT_ROWS_A_STEP: u64 = 3;
+/// So many strings are too few for a table, and so is one in so many. From one in the last on, they
+/// are worth walking the whole index.
+pub const HANDFUL: u64 = 16;
+pub const FEW: u64 = 512;
+pub const MUCH: u64 = 8;
+
+/// Samples are tried by so many legs from all over the index, of at least so many steps, which are
+/// chosen from about so many samples.
+pub const TRIED_LEGS: usize = 48;
+pub const TRIED_STEPS: u64 = 8;
+pub const TRIED_SAMPLES: u64 = 1024;
+/// Strands are compared whole in up to so many pairs, and by so many bases in every pair.
+pub const WHOLE_PAIRS: u64 = 8;
+pub const PAIRED_BASES: usize = 10;
+/// Up to this average length, comparing a few whole pairs takes no time to speak of.
+pub const SHORT: u64 = 1 << 12;
+/// With up to so many strings, samples far from every region are told by their position alone.
+pub const FILTERED_STRINGS: usize = 64;
+/// Whether an index was sorted is judged by up to so many last bases of so many strings. Four
+/// different ones are in order by chance once in twelve.
+pub const ENDING_BASES: usize = 1 << 16;
+pub const ENDINGS: u64 = 16;
+pub const TELLING_ENDINGS: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
@@ -11,8 +69,6 @@ pub struct Tuning {
 
     /// Below this many rows, links fit the cache and nothing beats them (`bench/run bwt-small`).
     pub small_rows: u64,
-    /// Pairs halve the cache misses, which pays for making them from here on (`bench/run bwt-rows`).
-    pub pair_rows: u64,
     /// Below this many rows, a link can be a byte and a row.
     pub plain_rows: usize,
     /// Below this many rows, 32-bit links leave enough room for padding.
@@ -26,7 +82,7 @@ pub struct Tuning {
     pub column_strides: [u32; 2],
     /// The same for an index. A survey has at most a few million cuts, unless they get too far apart.
     pub index_strides: [u32; 2],
-    /// A lane's steps in a round, for bytes. It is an odd number of cache lines, so that lanes use
+    /// The bytes that a lane writes in a round. It is an odd number of cache lines, so that lanes use
     /// different cache sets.
     pub strip: usize,
 
@@ -46,7 +102,6 @@ impl Tuning {
         forced: None,
         rows_per_thread: 1 << 18,
         small_rows: 1 << 22,
-        pair_rows: 1 << 24,
         plain_rows: 1 << 24,
         narrow_rows: 4_000_000_000,
         free_runs: 4096,
@@ -66,14 +121,13 @@ impl Tuning {
         forced: None,
         rows_per_thread: 1,
         small_rows: 0,
-        pair_rows: 0,
         plain_rows: 4,
         narrow_rows: 4_000_000_000,
         free_runs: 1,
         chapters_at_once: 1,
         column_strides: [2, 2],
         index_strides: [4, 4],
-        strip: 5,
+        strip: 8,
         batch: 16,
         patience: 700,
         batch_walks: 4,
@@ -85,7 +139,17 @@ impl Tuning {
     /// A stride that grows like √rows balances the two (`bench/run bwt`).
     pub fn column_stride(&self, rows: u64) -> u32 {
         let [least, most] = self.column_strides;
-        (rows.isqrt() as u32).clamp(least, most)
+        (rows.isqrt() as u32 / 2).clamp(least, most)
+    }
+
+    /// Whether a batch with a string of this length in each lane would be given up.
+    pub fn is_long(&self, len: u64, lanes: usize) -> bool {
+        len.saturating_mul(lanes as u64) > self.patience
+    }
+
+    /// The steps from one mark to the next, in a string that has no samples.
+    pub fn pause(&self) -> u64 {
+        (self.batch / 16).max(2)
     }
 
     pub fn index_stride(&self, rows: u64) -> u32 {

@@ -1,11 +1,10 @@
 //! `rondel bwt decode`.
 
-use std::io::Write;
 use std::num::NonZeroUsize;
 
 use anyhow::{Context, Result, anyhow};
 use clap::ArgGroup;
-use rondel::bwt::file::{self, File, Symbols, Width};
+use rondel::bwt::file::{self, File, Symbols, Text, Width};
 use rondel::bwt::{Decoder, Form};
 
 use super::flags::{Files, Readable, refuse_terminal, width};
@@ -65,30 +64,33 @@ impl Decode {
             return self.readable(decoder, sink);
         }
         if self.raw {
-            return write(
-                &self.files.work("decoding", |input, _| self.raw(input.on(threads), decoder))?,
-                sink,
-            );
+            return write(&self.files.work("decoding", |input, _| self.raw(input, decoder))?, sink);
         }
-        match self.files.work("reading", |input, _| stored::open(input.on(threads)))? {
+        match self.files.work("reading", |input, _| stored::open(input))? {
             Stored::Index(index) => self.choice.write(index.threads(threads), self.files.file.as_deref(), &self.regions, sink),
             Stored::Other(_) if self.choice.is_made() || self.regions.are_given() => {
                 Err(Usage("--strings, --region, --forward, --fasta and --names are for an index of DNA, and this is none".into()).into())
             }
             Stored::Other(input) => {
-                let decode = || Ok(File::read(input.bytes, input.len).map_err(hinted)?.decode(decoder)?);
-                let text: Result<Symbols> = progress::show("decoding", None, decode);
+                let decode = || match &input.file {
+                    Some(file) => Text::of_file(file, decoder),
+                    None => File::read(input.bytes, input.len)?.into_text(decoder),
+                };
+                let text = progress::show("decoding", None, decode).map_err(hinted);
                 write(&text.with_context(|| input::name(self.files.file.as_deref()))?, sink)
             }
         }
     }
 
-    fn raw(&self, input: Input, decoder: &mut Decoder) -> Result<Symbols> {
-        let mut data = Symbols::read(input.bytes, self.symbols.unwrap_or(Width::U8), input.len)?;
-        let index = self.index().unwrap_or_default();
+    fn raw(&self, input: Input, decoder: &mut Decoder) -> Result<Text> {
+        let (width, index) = (self.symbols.unwrap_or(Width::U8), self.index().unwrap_or_default());
         let form = if self.cyclic { Form::Cyclic(index) } else { Form::Indexed(index) };
-        data.decode(self.marker_byte.map_or(form, Form::Marked), decoder)?;
-        Ok(data)
+        let form = self.marker_byte.map_or(form, Form::Marked);
+        // Some files, such as those in /proc, do not know their own length.
+        Ok(match input.file.filter(|_| input.len > 0) {
+            Some(file) => Text::of_bare_file(&file, width, form, decoder)?,
+            None => Text::of_column(Symbols::read(input.bytes, width, input.len)?, form, decoder)?,
+        })
     }
 
     fn index(&self) -> Option<usize> {
@@ -132,12 +134,13 @@ pub fn hinted(error: file::Error) -> anyhow::Error {
     }
 }
 
-fn write(text: &Symbols, sink: &mut Sink) -> Result<()> {
-    let is_binary = |c: char| c.is_control() && !c.is_whitespace();
-    if sink.is_terminal()
-        && str::from_utf8(text.bytes()).map_or(true, |text| text.contains(is_binary))
-    {
-        refuse_terminal(sink)?;
+fn write(text: &Text, sink: &mut Sink) -> Result<()> {
+    if sink.is_terminal() {
+        let (mut bytes, is_binary) = (Vec::new(), |c: char| c.is_control() && !c.is_whitespace());
+        text.write(&mut bytes)?;
+        if str::from_utf8(&bytes).map_or(true, |text| text.contains(is_binary)) {
+            refuse_terminal(sink)?;
+        }
     }
-    Ok(sink.write_all(text.bytes())?)
+    Ok(text.write(sink)?)
 }

@@ -5,11 +5,11 @@ use std::io::{BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rondel::bwt::Index;
-use rondel::bwt::index::Strings;
+use rondel::bwt::index::{Record, Strings};
+use rondel_host::names::{Found, Names, names_beside};
 
-use super::named::{self, Named};
 use super::regions::RegionFlags;
 use crate::commands::query;
 use crate::input::{self, quote};
@@ -35,7 +35,7 @@ pub struct Choice {
     /// Write >NAME before each string
     #[arg(long)]
     fasta: bool,
-    /// A line for each sequence: its name, and perhaps a tab and its length [default: FILE.len.gz]
+    /// A line for each sequence: its name, and perhaps its length [default: FILE.len.gz]
     #[arg(long, value_name = "FILE")]
     names: Option<PathBuf>,
     /// Read an .fmd slowly, without a table, if that needs more than this, such as 8G [default: what is free]
@@ -80,8 +80,10 @@ impl Choice {
         let needs_names = regions.are_given()
             || self.fasta
             || self.items().any(|item| numbers(item, 0).is_none());
-        let names =
-            self.names.clone().or_else(|| named::beside(path, ".len.gz").filter(|_| needs_names));
+        let names = self
+            .names
+            .clone()
+            .or_else(|| input::file(path).and_then(names_beside).filter(|_| needs_names));
         if let Some(output) = sink.target() {
             let inputs = [names.clone(), regions.regions_file.clone(), regions.samples(path)];
             inputs.iter().flatten().try_for_each(|input| file::protect(Some(input), output))?;
@@ -119,26 +121,25 @@ impl Choice {
     ) -> Result<()> {
         let asked: HashSet<&str> = self.items().map(name).collect();
         let patterns: Vec<&str> = asked.iter().copied().filter(|name| name.contains('*')).collect();
-        let mut named =
-            names.map(|names| Named::open(names, index, &asked, &patterns)).transpose()?;
+        let opened = names.map(|names| Names::open(names, index, Some(&asked), &patterns));
+        let (mut names, found) = opened.transpose()?.unzip();
+        notes.extend(names.as_mut().and_then(|names| names.guess.take()));
         let mut chosen = if self.strings.is_some() { Vec::new() } else { vec![0..index.len()] };
         for item in self.items() {
-            chosen.extend(self.chosen(item, index, named.as_ref(), notes).context("--strings")?);
+            chosen.extend(self.chosen(item, index, found.as_ref(), notes).context("--strings")?);
         }
-        if let Some(Named { names, strands }) = &mut named
+        if let Some(names) = &mut names
             && !chosen.is_sorted_by(|a, b| a.end <= b.start)
         {
             let is_short =
                 |range: &&Range<u64>| range.end - range.start <= KEPT && range.end <= index.len();
-            let short = chosen.iter().filter(is_short).cloned().flatten();
-            names.keep(short.map(|string| string / *strands).collect())?;
+            names.keep(chosen.iter().filter(is_short).cloned().flatten().collect())?;
         }
 
         let strings =
             if self.forward { index.forward_strings(&chosen) } else { index.strings(&chosen) };
         let strings = strings.with_context(|| input::name(path))?;
-        named.iter().filter(|_| !self.forward).try_for_each(|named| named.check_pairs(index))?;
-        self.copy(strings, named, path, out)
+        self.copy(strings, names, path, out)
     }
 
     /// The strings that one item of `--strings` stands for.
@@ -146,26 +147,24 @@ impl Choice {
         &self,
         item: &str,
         index: &Index,
-        named: Option<&Named>,
+        found: Option<&Found>,
         notes: &mut Vec<String>,
     ) -> Result<Vec<Range<u64>>> {
-        let ranges = match (numbers(item, index.len()), named) {
+        let ranges = match (numbers(item, index.len()), found) {
             (Some(range), _) => {
                 ensure!(range.start <= range.end, "{item} ends before it starts");
-                if named.is_some_and(|named| named.names.found.contains_key(name(item))) {
+                if found.is_some_and(|found| found.has(name(item))) {
                     notes.push(format!(
                         "took {item} as a string's number; write name={item} for the sequence of that name"
                     ));
                 }
                 vec![range]
             }
-            (None, Some(named)) => {
-                let exact = named
-                    .string(name(item))
-                    .map_err(|error| anyhow!("{error}; choose by number"))?;
-                let matched = named.names.matched.get(name(item)).filter(|_| exact.is_none());
-                let matched = matched.into_iter().flatten().map(|record| record * named.strands);
-                exact.into_iter().chain(matched).map(|string| string..string + 1).collect()
+            (None, Some(found)) => {
+                let exact = found.get(name(item))?.map(|sequence| sequence.string);
+                let matched = found.matched.get(name(item)).filter(|_| exact.is_none());
+                let strings = exact.into_iter().chain(matched.into_iter().flatten().copied());
+                strings.map(|string| string..string + 1).collect()
             }
             (None, None) => bail!(
                 "{} is not a number or a range, and there are no names; pass --names",
@@ -184,30 +183,25 @@ impl Choice {
     fn copy(
         &self,
         mut strings: Strings,
-        mut named: Option<Named>,
+        mut names: Option<Names>,
         path: Option<&Path>,
         mut out: impl Write,
     ) -> Result<()> {
         let (mut len, mut expected) = (0, None);
         while let Some(piece) = strings.next_piece().with_context(|| input::name(path))? {
             if piece.first {
-                let record = match &mut named {
-                    Some(Named { names, strands }) => {
-                        Some((names.get(piece.string / *strands)?, piece.string % *strands == 1))
-                    }
-                    None => None,
-                };
-                (len, expected) = (0, record.and_then(|(record, _)| record.len));
+                let record = names.as_mut().map(|names| names.get(piece.string)).transpose()?;
+                (len, expected) = (0, record.and_then(|(_, len, _)| len));
                 match record {
                     _ if !self.fasta => {}
-                    Some((record, reverse)) => {
-                        writeln!(out, ">{}{}", record.name, if reverse { "/rc" } else { "" })?
+                    Some((name, _, reverse)) => {
+                        writeln!(out, ">{name}{}", if reverse { "/rc" } else { "" })?
                     }
                     None => writeln!(out, ">{}", piece.string)?,
                 }
             }
             len += piece.bases.len() as u64;
-            named::check_length(piece.string, len, expected.filter(|_| piece.last))?;
+            Record::check_length(piece.string, len, expected.filter(|_| piece.last))?;
             out.write_all(piece.bases)?;
             out.write_all(if piece.last { b"\n" } else { b"" })?;
         }

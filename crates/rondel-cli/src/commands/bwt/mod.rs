@@ -5,7 +5,6 @@ mod encode;
 mod flags;
 mod index;
 mod info;
-mod named;
 mod regions;
 mod stored;
 

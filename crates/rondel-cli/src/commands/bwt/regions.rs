@@ -7,14 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::ArgGroup;
 use rondel::bwt::Index;
-use rondel::bwt::index::{Error, Region, Regions};
+use rondel::bwt::index::{Error, Record, Region, Regions};
+use rondel_host::names::{Found, Names, Sequence, samples_beside};
 
-use super::named::{self, Named};
 use crate::input::regions::{self, Typed};
 use crate::input::{self, quote};
-
-/// Up to this average length, reading a few whole strings takes no time to speak of.
-const SHORT: u64 = 1 << 12;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Regions of an index")]
@@ -33,11 +30,16 @@ pub struct RegionFlags {
     /// Write the other strand of each region
     #[arg(long, requires = "regions")]
     reverse_complement: bool,
+    /// Write the other strand where BED's sixth column is -, as `bedtools getfasta -s` does
+    #[arg(long, requires = "regions_file")]
+    stranded: bool,
 }
 
 /// Regions that are ready to be written, and all that a message may need to name.
 pub struct Opened<'a> {
     typed: Vec<Typed>,
+    /// Whether each is written as its other strand.
+    reversed: Vec<bool>,
     regions: Regions,
     flags: &'a RegionFlags,
     path: Option<&'a Path>,
@@ -50,8 +52,7 @@ impl RegionFlags {
 
     /// The samples for the index at `path`, if it has any.
     pub fn samples(&self, path: Option<&Path>) -> Option<PathBuf> {
-        let beside = || named::beside(path, ".ssa").or_else(|| named::beside(path, ".ssa.gz"));
-        self.samples.clone().or_else(beside)
+        self.samples.clone().or_else(|| input::file(path).and_then(samples_beside))
     }
 
     /// Looks up and checks every region, before any is written. `notes` gets what the user should know.
@@ -65,9 +66,11 @@ impl RegionFlags {
         let typed = self.typed()?;
         let asked: HashSet<&str> =
             typed.iter().flat_map(Typed::names).map(|(name, _)| name).collect();
-        let mut named = names.map(|names| Named::open(names, index, &asked, &[])).transpose()?;
-        let find = |typed: &Typed| self.find(typed, named.as_ref()).with_context(|| label(typed));
-        let wanted: Vec<Region> = typed.iter().map(find).collect::<Result<_>>()?;
+        let found = names.map(|names| Names::open(names, index, Some(&asked), &[])).transpose()?;
+        let found = found.map(|(_, found)| found);
+        let find = |typed: &Typed| self.find(typed, found.as_ref()).with_context(|| label(typed));
+        let (wanted, lengths): (Vec<Region>, Vec<_>) =
+            typed.iter().map(find).collect::<Result<_>>()?;
 
         let samples = self.samples(path);
         let mut stream = match &samples {
@@ -77,11 +80,11 @@ impl RegionFlags {
         let regions = index.regions(&wanted, stream.as_mut().map(|bytes| bytes as &mut dyn Read));
         let regions = regions.map_err(|error| self.blame(error, &typed, path))?;
         let length = |region: &Region| regions.length_of(region.string).unwrap_or_default();
-        if let Some(named) = &mut named {
-            check_names(named, index, &wanted, length)?;
+        for (region, expected) in wanted.iter().zip(lengths) {
+            Record::check_length(region.string, length(region), expected)?;
         }
 
-        if named.is_none() {
+        if found.is_none() {
             notes.push("there are no names, so each region's is a string's number, from 0".into());
         }
         if samples.is_none() {
@@ -102,7 +105,13 @@ impl RegionFlags {
                 length(region)
             ));
         }
-        Ok(Opened { typed, regions, flags: self, path })
+        Ok(Opened {
+            typed,
+            reversed: wanted.iter().map(|it| it.reverse).collect(),
+            regions,
+            flags: self,
+            path,
+        })
     }
 
     fn typed(&self) -> Result<Vec<Typed>> {
@@ -110,25 +119,39 @@ impl RegionFlags {
             self.region.iter().map(|it| Typed::new(it, "--region".into())).collect();
         if let Some(file) = self.regions_file.as_deref() {
             let name = input::name(Some(file));
-            typed.extend(input::read(Some(file), |input| regions::read(input.bytes, &name))?);
+            typed.extend(input::read(Some(file), |input| {
+                regions::read(input.bytes, &name, self.stranded)
+            })?);
         }
         Ok(typed)
     }
 
     /// With names, a number is a name too, as chromosome 1 is. Without, it is a string's number.
-    fn find(&self, typed: &Typed, named: Option<&Named>) -> Result<Region> {
-        let mut unknown = "";
+    ///
+    /// Also gives the length of its sequence, if the names have that.
+    fn find(&self, typed: &Typed, found: Option<&Found>) -> Result<(Region, Option<u64>)> {
+        let (mut readings, mut unknown) = (Vec::new(), "");
         for (name, range) in typed.names() {
-            if let Some(string) = named.map_or(Ok(name.parse().ok()), |named| named.string(name))? {
-                let mut region = Region::new(string, typed.bases(range)?);
-                region.reverse = self.reverse_complement;
-                return Ok(region);
-            }
+            let numbered = || Ok(name.parse().ok().map(|string| Sequence { string, len: None }));
+            let sequence = found.map_or_else(numbered, |found| found.get(name))?;
+            readings.extend(sequence.map(|sequence| (name, sequence, typed.bases(range))));
             unknown = name;
         }
-        match named {
-            Some(_) => bail!("no sequence is called {}", quote(unknown)),
-            None => {
+        if let [(whole, ..), (name, _, Ok(_))] = readings[..] {
+            let range = &whole[name.len()..];
+            bail!(
+                "it is the name of a sequence, and a region of {} too; write {{{whole}}} or {{{name}}}{range}",
+                quote(name)
+            );
+        }
+        match (readings.into_iter().next(), found) {
+            (Some((_, Sequence { string, len }, bases)), _) => {
+                let mut region = Region::new(string, bases?);
+                region.reverse = self.reverse_complement != typed.is_reverse;
+                Ok((region, len))
+            }
+            (None, Some(_)) => bail!("no sequence is called {}", quote(unknown)),
+            (None, None) => {
                 bail!("{} is not a number, and there are no names; pass --names", quote(unknown))
             }
         }
@@ -153,11 +176,12 @@ impl RegionFlags {
 
 impl Opened<'_> {
     pub fn write(mut self, fasta: bool, mut out: impl Write) -> Result<()> {
-        let (mut names, flags) = (self.typed.iter().map(|typed| &typed.text), self.flags);
+        let (mut names, flags) = (self.typed.iter().zip(&self.reversed), self.flags);
         let blame = |error| flags.blame(error, &self.typed, self.path);
         while let Some(piece) = self.regions.next_piece().map_err(blame)? {
-            if let Some(name) = (fasta && piece.first).then(|| names.next()).flatten() {
-                writeln!(out, ">{name}{}", if flags.reverse_complement { "/rc" } else { "" })?;
+            if let Some((typed, &reverse)) = (fasta && piece.first).then(|| names.next()).flatten()
+            {
+                writeln!(out, ">{}{}", typed.text, if reverse { "/rc" } else { "" })?;
             }
             out.write_all(piece.bases)?;
             out.write_all(if piece.last { b"\n" } else { b"" })?;
@@ -168,21 +192,4 @@ impl Opened<'_> {
 
 fn label(typed: &Typed) -> String {
     format!("{}: {}", typed.place, quote(&typed.text))
-}
-
-/// Long sequences are told apart by their lengths, and reading whole ones would take far too long.
-fn check_names(
-    named: &mut Named,
-    index: &Index,
-    wanted: &[Region],
-    length: impl Fn(&Region) -> u64,
-) -> Result<()> {
-    if named.names.total.is_none() || index.symbols() / index.len().max(1) <= SHORT {
-        named.check_pairs(index)?;
-    }
-    named.names.keep(wanted.iter().map(|region| region.string / named.strands).collect())?;
-    wanted.iter().try_for_each(|region| {
-        let record = named.names.get(region.string / named.strands)?;
-        named::check_length(region.string, length(region), record.len)
-    })
 }

@@ -23,9 +23,9 @@ use rondel::weights::MAX_SOURCES;
 use rondel::{Number, Weights, schedule};
 
 use super::quote;
-use super::text::{Encodings, Text};
 use entries::Entries;
 pub use options::{Meaning, Options};
+use rondel_host::text::{Encodings, Text};
 
 /// The longest line, which is room for the most sources as JSON.
 const MAX_LINE: usize = 1 << 29;

@@ -14,7 +14,7 @@ const BLOCK: usize = 64;
 const ENTRY: usize = 56;
 
 #[derive(Clone, Copy)]
-pub struct File<'a> {
+pub struct Blocks<'a> {
     /// With the closing header.
     blocks: &'a [u8],
     entries: &'a [[u8; ENTRY]],
@@ -38,6 +38,15 @@ struct Cursor {
     row: u64,
 }
 
+impl Cursor {
+    /// The next block, if this one has these counts.
+    #[inline(always)]
+    fn after(self, counts: &Counts) -> Self {
+        let before = std::array::from_fn(|code| self.before[code].saturating_add(counts[code]));
+        Self { block: self.block + 1, before, row: sum(&before) }
+    }
+}
+
 fn word(bytes: &[u8], index: usize) -> u64 {
     u64::from_le_bytes(bytes.as_chunks().0[index])
 }
@@ -46,7 +55,7 @@ fn sum(counts: &Counts) -> u64 {
     counts.iter().fold(0, |sum, &count| sum.saturating_add(count))
 }
 
-impl<'a> File<'a> {
+impl<'a> Blocks<'a> {
     /// Checks the header, the file's length and the end of the blocks, but reads no more.
     pub fn open(bytes: &'a [u8]) -> Result<Self, Fault> {
         let mut header = Reader { bytes, at: 4 };
@@ -80,7 +89,7 @@ impl<'a> File<'a> {
         expect(HEADER, "the first block's header", file.header(0)?.0, [0; 6])?;
         let mut end = file.entry(file.entries.len() - 1)?;
         while end.block < file.closing() {
-            end = file.pass(end, &mut |_, _| {})?;
+            end = file.pass(end, file.skip(end)?, &mut |_, _| {})?;
         }
         expect(32, "the count of each symbol", counts, end.before)?;
         file.check_entries(end, end.row + 1..u64::MAX)?;
@@ -96,38 +105,75 @@ impl<'a> File<'a> {
             return Err(Fault::new(self.entry_at(zone), "an entry lies past its rows"));
         }
         while cursor.row < rows.end {
-            let mut row = cursor.row;
-            cursor = self.pass(cursor, &mut |code, len| {
-                let end = row.saturating_add(len);
-                if let len @ 1.. = end.min(rows.end).saturating_sub(row.max(rows.start)) {
-                    run(code, len);
-                }
-                row = end;
-            })?;
+            let (mut row, next) = (cursor.row, self.skip(cursor)?);
+            cursor = if rows.start <= row && next.row <= rows.end {
+                self.pass(cursor, next, &mut run)?
+            } else {
+                self.pass(cursor, next, &mut |code, len| {
+                    let end = row + len;
+                    if let len @ 1.. = end.min(rows.end).saturating_sub(row.max(rows.start)) {
+                        run(code, len);
+                    }
+                    row = end;
+                })?
+            };
         }
         Ok(())
     }
 
-    /// A row's code and rank. Its zone must have been visited.
+    /// Checks the whole file.
+    #[inline(never)]
+    pub fn check(&self) -> Result<(), Fault> {
+        cpu::with_bit_instructions(
+            #[inline(always)]
+            || self.visit(0..self.rows, |_, _| {}),
+        )
+    }
+
+    /// A row's code and rank. Unless the file `is_checked`, this checks all that they depend on: the
+    /// zone's entry and headers against the next entry, and the row's block against the next header.
     #[inline(always)]
-    pub fn rank(&self, row: u64) -> Result<Ranked, Fault> {
-        let mut cursor = self.entry((row >> self.shift) as usize)?;
-        loop {
-            let next = self.skip(cursor)?;
-            if next.row > row {
+    pub fn rank(&self, row: u64, is_checked: bool) -> Result<Ranked, Fault> {
+        // 1. Add up the zone's headers, and stop counting at the row's block.
+        let zone = (row >> self.shift) as usize;
+        let (first, last) = (self.entry(zone)?, self.entry(zone + 1)?);
+        let (mut cursor, mut found) = (first, first);
+        while cursor.block < last.block {
+            let (counts, _) = self.header(cursor.block + 1)?;
+            cursor = cursor.after(&counts);
+            if cursor.row <= row {
+                found = cursor;
+            } else if is_checked {
                 break;
             }
-            cursor = next;
         }
-        let (mut bits, mut left) = (self.bits(cursor.block)?, row - cursor.row);
-        loop {
-            let (code, len) = bits.run().ok_or_else(|| Self::bad_block(cursor.block))?;
+        if !is_checked && (cursor != last || first.row > row) {
+            return Err(Fault::new(self.entry_at(zone + 1), "an entry does not match the blocks"));
+        }
+
+        // 2. Decode that block up to the row.
+        let (mut bits, mut counts, mut left) =
+            (self.bits(found.block)?, found.before, row - found.row);
+        let (code, len) = loop {
+            let (code, len) = bits.run().ok_or_else(|| Self::bad_block(found.block))?;
             if left < len {
-                return Ok(Ranked { code, rank: cursor.before[usize::from(code)] + left });
+                break (code, len);
             }
-            cursor.before[usize::from(code)] += len;
-            left -= len;
+            (counts[usize::from(code)], left) = (counts[usize::from(code)] + len, left - len);
+        };
+        let ranked = Ranked { code, rank: counts[usize::from(code)] + left };
+
+        // 3. And the rest of it, which must come to the next header's counts.
+        if !is_checked {
+            let rest = std::iter::once((code, len)).chain(std::iter::from_fn(|| bits.run()));
+            rest.for_each(|(code, len)| {
+                counts[usize::from(code)] = counts[usize::from(code)].saturating_add(len)
+            });
+            if !bits.is_spent() || counts != self.skip(found)?.before {
+                return Err(Self::bad_block(found.block));
+            }
         }
+        Ok(ranked)
     }
 
     /// Its length in bytes.
@@ -136,8 +182,23 @@ impl<'a> File<'a> {
     }
 
     /// Starts loading the entry that `rank` begins with.
-    pub fn prefetch(&self, row: u64) {
-        cpu::prefetch(self.entries, (row >> self.shift) as usize);
+    pub fn prefetch_entry(&self, row: u64) {
+        let zone = (row >> self.shift) as usize;
+        (0..3).for_each(|line| {
+            cpu::prefetch(
+                self.entries.as_flattened(),
+                zone.wrapping_mul(ENTRY).wrapping_add(55 * line),
+            )
+        });
+    }
+
+    /// Starts loading the blocks that it goes on to.
+    pub fn prefetch_zone(&self, row: u64) {
+        let block = |zone: u64| {
+            self.entries.get(zone as usize).map_or(0, |entry| word(entry, 0) as usize / 8)
+        };
+        let blocks = block(row >> self.shift)..block((row >> self.shift) + 1) + 2;
+        blocks.take(32).for_each(|block| cpu::prefetch(self.blocks, block.wrapping_mul(BLOCK)));
     }
 
     /// The bytes of the file that hold some rows, roughly.
@@ -147,13 +208,19 @@ impl<'a> File<'a> {
         [block(first)..block(last), self.entry_at(first)..self.entry_at(last)]
     }
 
-    /// Shows a block's runs, and checks them against the next header and the entries.
+    /// Shows a block's runs, and checks them against the `next` header and the entries.
     #[inline(always)]
-    fn pass(&self, cursor: Cursor, run: &mut impl FnMut(u8, u64)) -> Result<Cursor, Fault> {
-        let (next, mut bits, mut counts) =
-            (self.skip(cursor)?, self.bits(cursor.block)?, cursor.before);
+    fn pass(
+        &self,
+        cursor: Cursor,
+        next: Cursor,
+        run: &mut impl FnMut(u8, u64),
+    ) -> Result<Cursor, Fault> {
+        let (mut bits, mut counts, mut left) =
+            (self.bits(cursor.block)?, cursor.before, next.row - cursor.row);
         while let Some((code, len)) = bits.run() {
-            counts[usize::from(code)] = counts[usize::from(code)].saturating_add(len);
+            left = left.checked_sub(len).ok_or_else(|| Self::bad_block(cursor.block))?;
+            counts[usize::from(code)] += len;
             run(code, len);
         }
         if !bits.is_spent() || counts != next.before {
@@ -166,10 +233,8 @@ impl<'a> File<'a> {
     /// The next block, by its header alone.
     #[inline(always)]
     fn skip(&self, cursor: Cursor) -> Result<Cursor, Fault> {
-        let (counts, _) = self.header(cursor.block + 1)?;
-        let before = std::array::from_fn(|code| cursor.before[code].saturating_add(counts[code]));
-        let next = Cursor { block: cursor.block + 1, before, row: sum(&before) };
-        if (0..6).all(|code| before[code] <= self.counts[code]) && next.row > cursor.row
+        let next = cursor.after(&self.header(cursor.block + 1)?.0);
+        if (0..6).all(|code| next.before[code] <= self.counts[code]) && next.row > cursor.row
             || self.rows == 0 && next.row == 0
         {
             Ok(next)

@@ -23,7 +23,9 @@ impl Format {
         let mut runs = Tally { codes, counts: [0; 6], rows: 0, run };
         let file = Reader { bytes, at: 0 };
         match self {
-            Self::Fmd => fmd::File::open(bytes).and_then(|file| file.visit(0..file.rows, runs.run)),
+            Self::Fmd => {
+                fmd::Blocks::open(bytes).and_then(|file| file.visit(0..file.rows, runs.run))
+            }
             Self::Fmr => fmr::visit(file, &mut runs),
             Self::Bre => bre::visit(file, &mut runs),
             Self::Msbwt => msbwt::visit(file, &mut runs),

@@ -13,20 +13,44 @@ const HEADER: usize = 28;
 const AT_ONCE: usize = 1 << 13;
 
 /// The suffix in `row` begins at `position` of `string`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sample {
-    pub row: u64,
     pub string: u64,
     pub position: u64,
+    pub row: u64,
 }
 
-/// Shows each sample. Fails, with the reason, unless the file is whole and is for so many strings
+/// Some neighbouring samples.
+pub struct Chunk<'a> {
+    words: &'a [[u8; 8]],
+    first_row: u64,
+    string_bits: u32,
+    /// One row in `2^shift` has a sample, and there are so many in all.
+    pub shift: u64,
+    pub of: u64,
+}
+
+impl Chunk<'_> {
+    #[inline(always)]
+    pub fn samples(&self) -> impl Iterator<Item = Sample> {
+        self.words.iter().zip(0..).map(|(&word, number): (_, u64)| {
+            let (word, row) = (u64::from_le_bytes(word), self.first_row + (number << self.shift));
+            Sample {
+                string: word % (1 << self.string_bits),
+                position: word >> self.string_bits,
+                row,
+            }
+        })
+    }
+}
+
+/// Shows the samples. Fails, with the reason, unless the file is whole and is for so many strings
 /// and rows.
 pub fn visit(
     mut stream: impl Read,
     strings: u64,
     rows: u64,
-    mut show: impl FnMut(Sample),
+    mut show: impl FnMut(Chunk),
 ) -> Result<(), String> {
     let mut bytes = [0; HEADER];
     stream.read_exact(&mut bytes).map_err(unread)?;
@@ -37,14 +61,21 @@ pub fn visit(
     while done < all {
         let words = &mut buffer[..(all - done).min(AT_ONCE as u64) as usize];
         stream.read_exact(words.as_flattened_mut()).map_err(unread)?;
-        for (number, &word) in (done..).zip(&*words).skip(strings.saturating_sub(done) as usize) {
-            let word = u64::from_le_bytes(word);
-            let (string, position) = (word % (1 << header.string_bits), word >> header.string_bits);
-            if string >= strings || position >= rows {
-                return Err(format!("there is no position {position} of string {string}"));
-            }
-            show(Sample { row: strings + ((number - strings) << header.shift), string, position });
+        let (Header { shift, string_bits, samples: of }, first) = (header, done.max(strings));
+        let own = words.get((first - done) as usize..).unwrap_or_default();
+        let chunk = Chunk {
+            words: own,
+            first_row: strings + ((first - strings) << shift),
+            string_bits,
+            shift,
+            of,
+        };
+        if let Some(Sample { string, position, .. }) =
+            chunk.samples().find(|it| (it.string >= strings) | (it.position >= rows))
+        {
+            return Err(format!("there is no position {position} of string {string}"));
         }
+        show(chunk);
         done += words.len() as u64;
     }
     match stream.read(&mut [0]).map_err(unread)? {
@@ -53,6 +84,7 @@ pub fn visit(
     }
 }
 
+#[derive(Clone, Copy)]
 struct Header {
     shift: u64,
     /// A sample's word has its string in so many low bits, and its position above them.

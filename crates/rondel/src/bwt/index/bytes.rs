@@ -49,7 +49,7 @@ impl Bytes {
 }
 
 fn failed(error: io::Error) -> Error {
-    Error::Io { reason: error.to_string() }
+    Error::Io(error.into())
 }
 
 impl Deref for Bytes {

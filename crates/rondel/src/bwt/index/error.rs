@@ -1,5 +1,6 @@
 //! An index's error.
 
+use crate::bwt::ReadError;
 use crate::bwt::format::{Fault, Format};
 
 /// Why an index cannot be read.
@@ -68,9 +69,12 @@ pub enum Error {
         reason: String,
     },
     /// The bytes could not be read, or their gzip is damaged.
+    #[error(transparent)]
+    Io(ReadError),
+    /// A list of names is malformed, or is not that of this index.
     #[error("{reason}")]
-    Io {
-        /// What the reader said.
+    Names {
+        /// What shows that.
         reason: String,
     },
     /// Memory could not be allocated.
@@ -81,6 +85,13 @@ pub enum Error {
 impl From<crate::memory::Exhausted> for Error {
     fn from(exhausted: crate::memory::Exhausted) -> Self {
         Self::Memory(exhausted.into())
+    }
+}
+
+impl From<Fault> for Error {
+    /// A walk can meet damage only in an `.fmd` that has no table.
+    fn from(fault: Fault) -> Self {
+        Self::damaged(Format::Fmd, fault)
     }
 }
 

@@ -7,7 +7,7 @@
 //! is given from bytes that failed a check, and reading all of them checks that they cover every row.
 //!
 //! **Cost.** For `n` symbols in `r` runs: O(n) time, and the lesser of `n / 2` and about `12 r`
-//! bytes. A few strings of an `.fmd` cost only their own length. So does a region, with samples.
+//! bytes. Long strings beside the first of those take `n / 4` more, if that is allowed. A few strings of an `.fmd` cost only their own length. So does a region, with samples.
 //!
 //! ```
 //! # let sga = [&b"\xca\xca"[..], &2u64.to_le_bytes(), &8u64.to_le_bytes(), &5u64.to_le_bytes(), &[0; 4], b"\x61\x41\x02\x62\x22"].concat();
@@ -28,9 +28,12 @@
 mod batch;
 mod bytes;
 mod error;
-mod file;
 mod marks;
+mod names;
+mod paired;
 mod regions;
+mod sieve;
+mod stored;
 mod strands;
 mod strings;
 mod table;
@@ -44,12 +47,13 @@ use std::ops::Range;
 use memmap2::Mmap;
 
 pub use super::format::Format;
-use super::rows::Kind;
+use super::kind::Kind;
 use crate::memory;
 use bytes::Bytes;
 pub use error::Error;
-use file::File;
+pub use names::{Record, Roll};
 pub use regions::{Region, Regions};
+use stored::Stored;
 use strings::Numbers;
 pub use strings::{Piece, Strings};
 use table::Context;
@@ -93,7 +97,7 @@ impl Index {
     }
 
     fn new(bytes: Bytes) -> Result<Self, Error> {
-        Ok(Self(Context::new(File::new(bytes)?)))
+        Ok(Self(Context::new(Stored::new(bytes)?)))
     }
 
     /// Uses up to this many threads, and at most 256. Results do not depend on it.
@@ -105,6 +109,8 @@ impl Index {
 
     /// Reads an `.fmd` without a table, many times more slowly, if that would need more than this
     /// many bytes or cannot be allocated. The other formats always need one.
+    ///
+    /// Long strings are walked twice if a quarter of a byte for each symbol would not fit as well.
     #[must_use]
     pub fn memory(mut self, bytes: u64) -> Self {
         self.0.memory = bytes;
@@ -116,7 +122,7 @@ impl Index {
     #[doc(hidden)]
     #[must_use]
     pub fn rows(mut self, name: &str) -> Self {
-        self.0.tuning.forced = Kind::named(name);
+        self.0.tuning.forced = Some(Kind::named(name));
         self
     }
 
@@ -167,11 +173,12 @@ impl Index {
 
     /// The even ones of those, which are the sequences that ropebwt was given.
     ///
-    /// Also fails if, in a few pairs, the odd string is not the reverse complement of the even.
+    /// Also fails, now or later, if an odd string is not the reverse complement of the even. A few
+    /// pairs are compared whole, and every pair by its first bases.
     pub fn forward_strings(&self, numbers: &[Range<u64>]) -> Result<Strings, Error> {
         let even = |range: Range<u64>| range.start.next_multiple_of(2)..range.end;
         let strings = Strings::new(&self.0, Numbers::new(self.checked(numbers)?.map(even), 2));
-        strands::check(&self.0, &strings)?;
+        paired::check(&self.0, &strings)?;
         Ok(strings)
     }
 
@@ -195,6 +202,13 @@ impl Index {
         samples: Option<&mut dyn Read>,
     ) -> Result<Regions, Error> {
         Regions::new(&self.0, regions, samples)
+    }
+
+    /// How many strings each of some names is for: 1, or 2 if its other strand follows it.
+    ///
+    /// Fails if they cannot be this index's names, in its order. Check each length as it is read, too.
+    pub fn check_names(&self, names: &Roll) -> Result<u64, Error> {
+        names.check(&self.0)
     }
 
     /// The share that is done of the work asked for so far. Another thread may ask while it runs.

@@ -12,15 +12,12 @@ use foldhash::HashMap;
 use super::Error;
 use super::batch::at_least;
 use super::marks::{self, Gap, Mark};
+use super::sieve::{self, Sieved};
 use super::strands::complement;
 use super::strings::Piece;
 use super::table::{Context, Way};
-
-/// A step in an `.fmd` as it lies costs as much as building this many rows of a table.
-const ROWS_A_STEP: u64 = 64;
-
-/// A table of this size is always allowed. One region never gets a larger one.
-const SMALL_TABLE: u64 = 22 << 20;
+use crate::bwt::format::ssa::Sample;
+use crate::bwt::tuning::BUILT_BYTES_A_STEP;
 
 /// A part of a string.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +39,7 @@ impl Region {
 }
 
 /// A gap, and the part of it that is in a region.
-struct Part {
+struct Slice {
     gap: Gap,
     kept: Range<u64>,
     reverse: bool,
@@ -51,7 +48,7 @@ struct Part {
     last: bool,
 }
 
-impl Part {
+impl Slice {
     fn len(&self) -> usize {
         (self.kept.end - self.kept.start) as usize
     }
@@ -64,13 +61,11 @@ pub struct Regions {
     marks: HashMap<u64, Vec<Mark>>,
     /// The regions, and the parts of the one before them, that are not yet in a batch.
     regions: VecDeque<Region>,
-    waiting: VecDeque<Part>,
+    waiting: VecDeque<Slice>,
     /// The parts that have been read but not handed on, whose bases are in `text` from `next_base` on.
-    ready: VecDeque<Part>,
+    ready: VecDeque<Slice>,
     text: Vec<u8>,
     next_base: usize,
-    /// The bases so far. After many, one check of a whole `.fmd` is cheaper than one at each step.
-    walked: u64,
     failed: Option<Error>,
 }
 
@@ -88,15 +83,15 @@ impl Regions {
             }
             wanted.entry(*string).or_default().push(bases.clone());
         }
-        let unsampled = if samples.is_some() { 0 } else { wanted.len() as u64 };
-        let way = choose_way(context, regions, unsampled);
+        let sieved = sieve::sieve(context, wanted, samples)?;
+        let way = choose_way(context, regions, &sieved);
         context.file.progress.foresee(context.building(way));
-        let marks = marks::find(context, &context.reader(way)?, wanted, samples)?;
+        let marks = marks::find(context, &context.reader(way)?, sieved)?;
 
         let (regions, (waiting, ready, text)) = (regions.to_vec().into(), Default::default());
-        let (context, next_base, walked, failed) = (context.clone(), 0, 0, None);
+        let (context, next_base, failed) = (context.clone(), 0, None);
         let mut all =
-            Self { context, way, marks, regions, waiting, ready, text, next_base, walked, failed };
+            Self { context, way, marks, regions, waiting, ready, text, next_base, failed };
         for region in 0..all.regions.len() {
             let len = all.length_of(all.regions[region].string).expect("each string has marks");
             let Range { start, end } = &mut all.regions[region].bases;
@@ -144,8 +139,7 @@ impl Regions {
         let mut room = |len| text.split_off_mut(..len).expect("the parts were counted");
         let mut legs: Vec<_> =
             parts.iter().map(|it| it.gap.leg(it.kept.start, room(it.len()))).collect();
-        self.walked += len as u64;
-        marks::walk(&self.context, &self.context.reader(self.way)?, &mut legs, self.walked)?;
+        marks::walk(&self.context, &self.context.reader(self.way)?, &mut legs)?;
         for (part, leg) in parts.iter().zip(&mut legs) {
             part.gap.check(leg)?;
             if part.reverse {
@@ -158,7 +152,7 @@ impl Regions {
         Ok(())
     }
 
-    fn next_part(&mut self) -> Option<Part> {
+    fn next_part(&mut self) -> Option<Slice> {
         if self.waiting.is_empty() {
             let region = self.regions.pop_front()?;
             self.waiting = parts(&region, &self.marks[&region.string]).into();
@@ -169,7 +163,7 @@ impl Regions {
 
 /// The parts of a region that lies within its string, in the order in which they are written.
 /// Even an empty region has one.
-fn parts(&Region { string, ref bases, reverse }: &Region, marks: &[Mark]) -> Vec<Part> {
+fn parts(&Region { string, ref bases, reverse }: &Region, marks: &[Mark]) -> Vec<Slice> {
     // Gap `i` ends at mark `i`.
     let last = marks.partition_point(|mark| mark.position < bases.end);
     let first = marks.partition_point(|mark| mark.position <= bases.start).min(last);
@@ -177,9 +171,9 @@ fn parts(&Region { string, ref bases, reverse }: &Region, marks: &[Mark]) -> Vec
         let gap =
             Gap { string, from: at.checked_sub(1).map(|before| marks[before]), to: marks[at] };
         let kept = bases.start.max(gap.start())..bases.end.min(gap.to.position);
-        Part { gap, kept, reverse, first: false, last: false }
+        Slice { gap, kept, reverse, first: false, last: false }
     };
-    let mut parts: Vec<Part> = (first..=last).map(part).collect();
+    let mut parts: Vec<Slice> = (first..=last).map(part).collect();
     if reverse {
         parts.reverse();
     }
@@ -187,15 +181,25 @@ fn parts(&Region { string, ref bases, reverse }: &Region, marks: &[Mark]) -> Vec
     parts
 }
 
-/// A table is built only if it saves time, and a large one only for much of the index.
-fn choose_way(context: &Context, regions: &[Region], unsampled: u64) -> Way {
-    let (rows, average) = (context.file.rows(), context.file.average());
-    let len = |region: &Region| (region.bases.end - region.bases.start).min(average);
-    let steps =
-        regions.iter().map(len).fold(unsampled.saturating_mul(average), u64::saturating_add);
-    let is_worth_it = match context.table_bytes() {
-        ..=SMALL_TABLE => steps > rows / ROWS_A_STEP,
-        _ => regions.len() > 1 && steps > rows / 8,
+/// A table is built if it saves time. Every gap that a region touches is walked whole.
+fn choose_way(context: &Context, regions: &[Region], sieved: &Sieved) -> Way {
+    let (average, pause) = (context.file.average(), context.tuning.pause());
+    let for_region = |Region { string, bases, .. }: &Region| {
+        let samples = &sieved.strings[string];
+        let before = samples[..samples.partition_point(|it| it.position <= bases.start)].last();
+        let after = samples.get(samples.partition_point(|it| it.position < bases.end));
+        match (before.map_or(0, |it| it.position), after.or(samples.last())) {
+            (start, Some(end)) => end.position.max(bases.end.min(average)).saturating_sub(start),
+            (_, None) => (bases.end - bases.start).saturating_add(pause).min(average),
+        }
     };
+    // Each string's last gap is walked too, and then about as far again to its end.
+    let for_string = |samples: &Vec<_>| match samples[..] {
+        [.., Sample { position: from, .. }, Sample { position: to, .. }] => 2 * (to - from),
+        _ => average,
+    };
+    let steps = regions.iter().map(for_region).chain(sieved.strings.values().map(for_string));
+    let is_worth_it =
+        steps.fold(0, u64::saturating_add) > context.file.bytes.len() as u64 / BUILT_BYTES_A_STEP;
     if is_worth_it { Way::Table } else { context.way_for_little() }
 }

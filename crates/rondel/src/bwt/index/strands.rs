@@ -1,61 +1,83 @@
-//! Whether string `2j + 1` is the reverse complement of string `2j`, which no format records.
+//! What the last few bases of strings show: whether strands are in pairs, and whether they were sorted.
 
 use super::Error;
-use super::strings::{Numbers, Strings};
-use super::table::Context;
+use super::batch::{Batch, Segment};
+use super::table::{Context, Reader};
+use crate::bwt::rows::Row;
+use crate::bwt::tuning::{ENDING_BASES, ENDINGS, PAIRED_BASES, TELLING_ENDINGS};
+use crate::bwt::walk::legs::Leg;
+use crate::memory;
 
-/// Strings are compared as polynomials in `BASE` modulo this prime, so that neither need be held.
-const PRIME: u64 = (1 << 61) - 1;
-const BASE: u64 = 0x0123_4567_89ab_cdef;
-
-/// Checks the counts, and then a few of the pairs that `chosen` has the even strings of.
-pub(super) fn check(context: &Context, chosen: &Strings) -> Result<(), Error> {
-    let file = &context.file;
-    let unpaired = |reason: String| Err(Error::Unpaired { reason });
-    if file.strings() % 2 == 1 {
-        return unpaired(format!("it has {} strings", file.strings()));
+pub(super) fn complement(base: u8) -> u8 {
+    match base {
+        b'A' => b'T',
+        b'C' => b'G',
+        b'G' => b'C',
+        b'T' => b'A',
+        other => other,
     }
-    for (base, other) in [('A', 'T'), ('C', 'G')] {
-        if file.count(base) != file.count(other) {
-            return unpaired(format!(
-                "it has {} {base} but {} {other}",
-                file.count(base),
-                file.count(other)
-            ));
-        }
-    }
+}
 
-    // If the chosen strings will need a table, these may as well use it.
-    chosen.prepare()?;
-    let pairs = chosen.numbers.sample(((1 << 16) / file.average()).clamp(1, 8));
-    let mut strings = Strings::new(context, Numbers::new(pairs.map(|even| even..even + 2), 1));
-    let times = |a: u64, b: u64| {
-        let product = u128::from(a) * u128::from(b);
-        ((product as u64 & PRIME) + (product >> 61) as u64) % PRIME
-    };
-    // The even string's first base has the lowest power, and the odd string's the highest.
-    let (mut even, mut power, mut odd) = (0, 1, 0);
-    while let Some(piece) = strings.next_piece()? {
-        for &base in piece.bases {
-            if piece.string % 2 == 0 {
-                (even, power) = ((even + times(power, base.into())) % PRIME, times(power, BASE));
-            } else {
-                odd = (times(odd, BASE) + u64::from(complement(base))) % PRIME;
-            }
-        }
-        if piece.last && piece.string % 2 == 1 {
-            if even != odd {
-                return unpaired(format!(
-                    "string {} is not the reverse complement of the one before it",
-                    piece.string
-                ));
-            }
-            (even, power, odd) = (0, 1, 0);
+pub(super) fn unpaired(odd: u64) -> Error {
+    Error::Unpaired {
+        reason: format!("string {odd} is not the reverse complement of the one before it"),
+    }
+}
+
+/// The last `len` bases of each of some strings, end to end. A shorter one has `$` before it.
+fn endings(
+    rows: &Reader,
+    strings: impl Iterator<Item = u64> + Clone,
+    len: usize,
+) -> Result<Vec<u8>, Error> {
+    let mut bases = memory::zeros(strings.clone().count() * len)?;
+    bases.fill(b'$');
+    let leg = |(string, kept)| Leg::new(rows.place(Row(string)), 0..len as u64, 0, kept);
+    rows.walk_legs(&mut Vec::from_iter(strings.zip(bases.chunks_mut(len)).map(leg)), b'$')?;
+    Ok(bases)
+}
+
+/// Checks that each string which begins in a batch does so as the string after it ends.
+pub(super) fn check_starts(rows: &Reader, batch: &Batch) -> Result<(), Error> {
+    let firsts = batch.segments.iter().filter(|segment| segment.first);
+    let endings = endings(rows, firsts.map(|segment| segment.string + 1), PAIRED_BASES)?;
+    let (mut endings, mut text) = (endings.chunks(PAIRED_BASES), &batch.text[..]);
+    for &Segment { string, first, last, len, .. } in &batch.segments {
+        let bases = text.split_off(..len).expect("the batch has been read");
+        let Some(ending) = first.then(|| endings.next()).flatten() else { continue };
+        let start = bases.iter().chain(last.then_some(&b'$'));
+        if !start.zip(ending.iter().rev()).all(|(&base, &other)| base == complement(other)) {
+            return Err(unpaired(string + 1));
         }
     }
     Ok(())
 }
 
-pub(super) fn complement(base: u8) -> u8 {
-    b"ACGT".iter().position(|&known| known == base).map_or(base, |code| b"TGCA"[code])
+/// Whether the strings seem to be in the order of their last bases, or of those bases' complements,
+/// as ropebwt's `-s` and `-r` leave them.
+pub(super) fn look_sorted(context: &Context) -> Result<bool, Error> {
+    let (strings, rows) = (context.file.strings(), context.reader(context.way_for_little())?);
+    let tried = strings.min(ENDINGS);
+    let chosen = (0..tried).map(|number| number * (strings / tried));
+    // Strings that end alike are in any order so far, so then it looks further back.
+    let mut len = 16;
+    loop {
+        let endings = endings(&rows, chosen.clone(), len)?;
+        let keys = |order: &[u8]| -> Vec<Vec<_>> {
+            let rank = |base| order.iter().position(|known| known == base).map(|rank| rank as u8);
+            endings.chunks(len).map(|ending| ending.iter().rev().map(rank).collect()).collect()
+        };
+        let Some(mut sorted) =
+            [b"$ACGTN", b"$TGCAN"].map(|it| keys(it)).into_iter().find(|it| it.is_sorted())
+        else {
+            return Ok(false);
+        };
+        sorted.dedup();
+        let is_tied =
+            sorted.len() < tried as usize && endings.chunks(len).any(|ending| ending[0] != b'$');
+        if !is_tied || len >= ENDING_BASES {
+            return Ok(sorted.len() >= TELLING_ENDINGS);
+        }
+        len *= 16;
+    }
 }

@@ -2,16 +2,17 @@
 //!
 //! Short strings are read whole, a batch for each thread. A string is read from its end, though, so
 //! a long one could not be handed on until all of it was held, and it would keep only one lane busy.
-//! When a batch turns out to have one, the rows are *surveyed*: every walk from a cut is measured.
-//! From then on such strings are lists of short segments, which are read in batches in the same way.
+//! For such strings the rows are *surveyed*: all are walked once, into a spool from which any part can
+//! then be read. Where that would not fit, each walk is only measured, and is done again when it is due.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::Error;
-use super::batch::{self, Batch, Parts, Segment, Unread};
+use super::batch::{self, Batch, Origin, Reach, Segment};
+use super::strands;
 use super::table::{Context, Way};
-use crate::bwt::threads;
+use crate::bwt::{threads, tuning};
 
 /// A part of a string or a region. Each comes as one or more of these, in order, and any may be empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,10 +40,10 @@ enum Demand {
 
 impl Demand {
     fn new(chosen: u64, strings: u64) -> Self {
-        let is_handful = chosen <= 16 && 2 * chosen < strings;
+        let is_handful = chosen <= tuning::HANDFUL && 2 * chosen < strings;
         match chosen {
-            _ if is_handful || chosen < strings / 512 => Self::Few,
-            _ if chosen < strings / 8 => Self::Some,
+            _ if is_handful || chosen < strings / tuning::FEW => Self::Few,
+            _ if chosen < strings / tuning::MUCH => Self::Some,
             _ => Self::Much,
         }
     }
@@ -121,8 +122,9 @@ impl Strings {
     pub(super) fn new(context: &Context, numbers: Numbers) -> Self {
         let (file, chosen) = (&context.file, numbers.len());
         let demand = Demand::new(chosen, file.strings());
-        let is_long = file.average() > context.tuning.patience / 32;
-        let surveying = if demand == Demand::Much && is_long { file.rows() } else { 0 };
+        let is_long = context.tuning.is_long(file.average(), tuning::RUN_LANES);
+        let is_walked_twice = is_long && !(file.is_dense() && context.has_room_to_spool());
+        let surveying = if demand == Demand::Much && is_walked_twice { file.rows() } else { 0 };
         file.progress.foresee(context.building(demand.way(context)) + surveying);
         file.progress.foresee(chosen.saturating_mul(file.average()));
         Self {
@@ -155,7 +157,7 @@ impl Strings {
             }
         }
         let batch = &self.batches[self.ready.start];
-        let Segment { string, cut, first, len } = batch.segments[self.next_segment];
+        let Segment { string, first, last, len, .. } = batch.segments[self.next_segment];
         let bases = &batch.text[self.next_base..][..len];
         (self.next_segment, self.next_base) = (self.next_segment + 1, self.next_base + len);
         if self.next_segment == batch.segments.len() {
@@ -164,7 +166,7 @@ impl Strings {
         // A string has a row for each base and for its marker, and its other strand has as many.
         let rows = self.numbers.step * (len as u64 + u64::from(first));
         self.covered = self.covered.map(|covered| covered + rows);
-        Ok(Some(Piece { string, bases, first, last: cut.is_none() }))
+        Ok(Some(Piece { string, bases, first, last }))
     }
 
     /// Does a batch on each thread. Returns `false` if there is nothing left.
@@ -185,7 +187,8 @@ impl Strings {
     fn read_strings(&mut self) -> Result<(), Error> {
         let Context { file, tuning, .. } = &self.context;
         let (way, average) = (self.demand.way(&self.context), file.average());
-        let lanes = self.context.reader(way)?.lanes() as u64;
+        let lanes = self.context.reader(way)?.lanes();
+        let (is_long, lanes) = (tuning.is_long(average, lanes), lanes as u64);
         // Longer strings should fill the lanes several times over if there is room, or else once.
         let fills = (tuning.patience / 2 / average / lanes).clamp(1, 4);
         let fewest = (fills * lanes).min((tuning.batch << 10) / average).clamp(1, tuning.batch);
@@ -195,8 +198,9 @@ impl Strings {
             batch.segments.clear();
             batch.segments.extend(numbers.map(|string| Segment {
                 string,
-                cut: None,
+                origin: Origin::Root,
                 first: true,
+                last: true,
                 len: 0,
             }));
         }
@@ -207,18 +211,18 @@ impl Strings {
             Demand::Few | Demand::Some => file.rows().max(16 * tuning.patience),
         };
         let is_surveyed = self.context.survey().get().is_some();
-        if is_surveyed && lanes.saturating_mul(average) > tuning.patience {
+        if is_long && (is_surveyed || self.demand == Demand::Much) {
             self.ready = 0..0;
         } else {
-            self.read_batches(way, Parts::WholeStrings { patience })?;
+            self.read_batches(way, Reach::Whole { patience })?;
         }
         // From the first batch that gave up, the strings go by segments.
         let unread = self.batches[self.ready.end..].iter().flat_map(|batch| &batch.segments);
-        self.split(&unread.copied().collect::<Vec<_>>())
+        self.split(&unread.map(|segment| segment.string).collect::<Vec<_>>())
     }
 
     /// Queues the segments of some long strings. That is worth a table, whatever the demand.
-    fn split(&mut self, long: &[Segment]) -> Result<(), Error> {
+    fn split(&mut self, long: &[u64]) -> Result<(), Error> {
         if long.is_empty() {
             return Ok(());
         }
@@ -227,7 +231,8 @@ impl Strings {
             context.file.progress.foresee(context.building(Way::Table) + context.file.rows());
         }
         let rows = context.reader(Way::Table)?;
-        let survey = context.survey().get_or_init(|| batch::survey(context, &rows));
+        let are_long = context.tuning.is_long(context.file.average(), rows.lanes());
+        let survey = context.survey().get_or_init(|| batch::survey(context, &rows, are_long));
         self.waiting =
             batch::split(context, &rows, long, survey.as_ref().map_err(Clone::clone)?)?.into();
         Ok(())
@@ -246,22 +251,23 @@ impl Strings {
                 batch.segments.push(segment);
             }
         }
-        self.read_batches(Way::Table, Parts::BetweenCuts)
+        self.read_batches(Way::Table, Reach::NextCut)
     }
 
     /// Reads the batches that have segments. Those before the first that gives up are then ready.
-    fn read_batches(&mut self, way: Way, parts: Parts) -> Result<(), Error> {
+    fn read_batches(&mut self, way: Way, reach: Reach) -> Result<(), Error> {
         let (context, rows) = (&self.context, self.context.reader(way)?);
         let used = self.batches.iter().take_while(|batch| !batch.segments.is_empty()).count();
-        let read = |batch: &mut Batch| batch.read(context, &rows, parts);
-        let results = threads::map(used, self.batches[..used].iter_mut(), read);
-        let ready = results.iter().take_while(|result| result.is_ok()).count();
-        for result in results {
-            if let Err(Unread::Failed(error)) = result {
-                return Err(error);
+        let read = |batch: &mut Batch| {
+            let is_read = batch.read(context, &rows, reach)?;
+            if is_read && self.numbers.step == 2 {
+                strands::check_starts(&rows, batch)?;
             }
-        }
-        self.ready = 0..ready;
+            Ok(is_read)
+        };
+        let results = threads::map(used, self.batches[..used].iter_mut(), read);
+        let results = results.into_iter().collect::<Result<Vec<bool>, Error>>()?;
+        self.ready = 0..results.iter().take_while(|&&is_read| is_read).count();
         Ok(())
     }
 }

@@ -4,28 +4,22 @@ use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
 use super::Error;
-use super::file::File;
+use super::stored::Stored;
 use crate::bwt::format::{Format, fmd};
-use crate::bwt::rows::Kind;
+use crate::bwt::kind::Kind;
 use crate::bwt::rows::fmd::{Checks, Fmd};
 use crate::bwt::rows::packed::{CHAPTER, Codes, Packed, Source, Writer};
 use crate::bwt::rows::runs::Runs;
 use crate::bwt::table::Profile;
-use crate::bwt::tuning::Tuning;
-use crate::bwt::walk::Walker;
-use crate::bwt::walk::pieces::Measures;
+use crate::bwt::tuning::{BUILT_ROWS_A_STEP, Tuning};
+use crate::bwt::walk::{Measure, Text, Walker};
 use crate::cpu;
-
-/// For the progress: building takes about this part of the time of a step, for each row.
-const BUILDING: u64 = 3;
-
-/// An `.fmd` with a byte for this many rows has too many runs to be worth counting.
-const DENSE: u64 = 10;
+use crate::memory::Buffer;
 
 /// An open index, and the settings that it is read with. Clones share the file and its tables.
 #[derive(Clone)]
 pub(super) struct Context {
-    pub file: Arc<File>,
+    pub file: Arc<Stored>,
     tables: Arc<Tables>,
     pub threads: usize,
     /// The most bytes for the table of an `.fmd`.
@@ -33,15 +27,26 @@ pub(super) struct Context {
     pub tuning: Tuning,
 }
 
-type Built = Box<dyn Walker<u8> + Send>;
+pub(super) struct Built {
+    kind: Kind,
+    table: Box<dyn Walker<u8> + Send>,
+}
+
+/// What one walk of all the rows has found, so that a long string can be read from its start.
+pub(super) enum Survey {
+    /// Every string, in a spool, and where each ends.
+    Spooled { text: Text, spool: Buffer, ends: Vec<usize> },
+    /// Only how long the walk from each cut is, where a spool would be too large.
+    Measured(Vec<Measure>),
+}
 
 #[derive(Default)]
 struct Tables {
     /// `None` if an `.fmd` is too large for one.
     built: OnceLock<Result<Option<Built>, Error>>,
-    checks: OnceLock<Checks>,
+    checks: Checks,
     /// That of the rows of [`Way::Table`], once a long string has needed it.
-    survey: OnceLock<Result<Measures, Error>>,
+    survey: OnceLock<Result<Survey, Error>>,
 }
 
 /// Places mean something only to the rows that gave them, and each way always gives the same rows.
@@ -55,7 +60,7 @@ pub(super) enum Way {
 
 /// Rows that are ready to be walked.
 pub(super) enum Reader<'a> {
-    Built(&'a dyn Walker<u8>),
+    Built(&'a Built),
     Direct(Fmd<'a>),
 }
 
@@ -64,22 +69,20 @@ impl<'a> Deref for Reader<'a> {
 
     fn deref(&self) -> &Self::Target {
         match self {
-            Self::Built(table) => *table,
+            Self::Built(built) => &*built.table,
             Self::Direct(fmd) => fmd,
         }
     }
 }
 
 impl Reader<'_> {
-    /// Must be called now and then in a walk, and at its end: see [`Fmd::report`].
-    pub fn report(&self, steps: u64) -> Result<(), Error> {
-        let Self::Direct(fmd) = self else { return Ok(()) };
-        fmd.report(steps).map_err(|fault| Error::damaged(Format::Fmd, fault))
+    pub fn kind(&self) -> Kind {
+        if let Self::Built(built) = self { built.kind } else { Kind::Fmd }
     }
 }
 
 impl Context {
-    pub fn new(file: File) -> Self {
+    pub fn new(file: Stored) -> Self {
         let (file, tables) = (Arc::new(file), Arc::default());
         Self { file, tables, threads: 1, memory: u64::MAX, tuning: Tuning::SHIPPED }
     }
@@ -93,7 +96,7 @@ impl Context {
     /// For the progress: the work that is left before a walk can begin, in steps.
     pub fn building(&self, way: Way) -> u64 {
         let is_ready = way == Way::Direct || self.tables.built.get().is_some();
-        if is_ready { 0 } else { self.file.rows() / BUILDING }
+        if is_ready { 0 } else { self.file.rows() / BUILT_ROWS_A_STEP }
     }
 
     pub fn reader(&self, way: Way) -> Result<Reader<'_>, Error> {
@@ -103,53 +106,60 @@ impl Context {
                 built => built,
             });
             if let Some(table) = built.as_ref().map_err(Clone::clone)? {
-                return Ok(Reader::Built(&**table));
+                return Ok(Reader::Built(table));
             }
         }
         let fmd = self.file.fmd()?.expect("every other format has a table");
-        Ok(Reader::Direct(Fmd::new(fmd, self.tables.checks.get_or_init(Checks::default))))
+        Ok(Reader::Direct(Fmd::new(fmd, &self.tables.checks)))
     }
 
-    pub fn survey(&self) -> &OnceLock<Result<Measures, Error>> {
+    pub fn survey(&self) -> &OnceLock<Result<Survey, Error>> {
         &self.tables.survey
     }
 
     /// About the most memory that a table would take.
-    pub fn table_bytes(&self) -> u64 {
+    fn table_bytes(&self) -> u64 {
         Packed::bytes(self.file.rows(), self.file.strings() + self.file.count('N'))
+    }
+
+    /// Whether a spool of every string fits beside packed rows. It has two bits for each row, and a
+    /// word for each `N`.
+    pub fn has_room_to_spool(&self) -> bool {
+        self.table_bytes() + self.file.rows() / 4 + self.file.count('N').saturating_mul(4)
+            <= self.memory
     }
 
     fn build(&self) -> Result<Option<Built>, Error> {
         let (file, tuning, rows) = (&*self.file, &self.tuning, self.file.rows());
         let fmd = file.fmd()?;
         // Nothing is allocated on a header's word: the census checks `rows`, or the size vouches for it.
-        let is_dense = fmd.is_some() && file.bytes.len() as u64 >= rows / DENSE;
-        let is_counted = !is_dense || tuning.forced == Some(Kind::Runs);
+        let is_counted = !file.is_dense() || tuning.forced == Some(Kind::Runs);
         let census = is_counted.then(|| file.census(tuning.free_runs)).transpose()?;
         let run_bytes = census.as_ref().map(|census| census.bytes());
 
         let fits = |bytes: u64| fmd.is_none() || bytes <= self.memory;
-        let profile = Profile { rows, run_bytes, is_mostly_four: true, distinct: 6 };
-        let kind = profile.choose(tuning, |kind| match kind {
+        let profile = Profile { rows, run_bytes, is_mostly_four: true, spills_little: false };
+        let kind = profile.kinds(tuning).find(|kind| match kind {
             Kind::Runs => run_bytes.is_some_and(fits),
             Kind::Packed => fits(self.table_bytes()),
-            Kind::Pairs | Kind::Links => false,
+            Kind::Lines | Kind::Links => false,
             Kind::Fmd => fmd.is_some(),
         });
-        let table: Built = match (kind, census) {
+        let kind = kind.expect("packed rows are possible for any index, unless it is an .fmd");
+        let table: Box<dyn Walker<u8> + Send> = match (kind, census) {
             (Kind::Runs, Some(census)) => {
                 let runs = Runs::new(&census, file.format.letters(), |add| file.visit_runs(add))?;
-                file.progress.advance(rows / BUILDING);
+                file.progress.advance(rows / BUILT_ROWS_A_STEP);
                 Box::new(runs)
             }
             (Kind::Packed, _) => Box::new(self.packed(fmd)?),
             _ => return Ok(None),
         };
         file.bytes.release(0..file.bytes.len());
-        Ok(Some(table))
+        Ok(Some(Built { kind, table }))
     }
 
-    fn packed(&self, fmd: Option<fmd::File>) -> Result<Packed, Error> {
+    fn packed(&self, fmd: Option<fmd::Blocks>) -> Result<Packed, Error> {
         let (file, letters) = (&*self.file, self.file.format.letters());
         let rows = usize::try_from(file.rows()).unwrap_or(usize::MAX / 2);
         let write = |rows: Range<usize>, writer: &mut Writer| {
@@ -165,7 +175,7 @@ impl Context {
             visited.map_err(|fault| file.damaged(fault))?;
             let used = fmd.iter().flat_map(|fmd| fmd.bytes_of(rows.clone()));
             used.for_each(|bytes| file.bytes.release(bytes));
-            file.progress.advance((rows.end - rows.start) / BUILDING);
+            file.progress.advance((rows.end - rows.start) / BUILT_ROWS_A_STEP);
             Ok(())
         };
         // Only an `.fmd` can be entered in the middle, and so shared among threads.

@@ -85,12 +85,19 @@ fn kinds(runs: &[(u8, u64)], most: usize, threads: usize) -> Vec<Index> {
     let open = |tuning, (bytes, kind): (&Vec<u8>, &str)| {
         let mut index = Index::read(&bytes[..]).unwrap().threads(threads.try_into().unwrap());
         index.0.tuning = tuning;
-        index.rows(kind)
+        if kind.is_empty() {
+            return index;
+        }
+        let index = index.rows(kind);
+        assert_eq!(index.0.reader(table::Way::Table).unwrap().kind(), Kind::named(kind));
+        index
     };
-    [Tuning::SHIPPED, Tuning::LOWERED]
-        .iter()
-        .flat_map(|&it| kinds.map(|kind| open(it, kind)))
-        .collect()
+    // A table of another format is built whatever the memory, but then has no spool beside it.
+    let unspooled = open(Tuning::LOWERED, (&bre, "packed")).memory(0);
+    let each = [Tuning::SHIPPED, Tuning::LOWERED]
+        .into_iter()
+        .flat_map(|it| kinds.map(|kind| open(it, kind)));
+    each.chain([unspooled]).collect()
 }
 
 /// The samples of some strings, made by sorting their suffixes.
@@ -228,6 +235,93 @@ fn samples_of_the_same_strings_in_another_order_are_refused() {
     for index in kinds(&runs(&column_of(&strings), 1), 2, 1) {
         let read = read_regions(&index, &[Region::new(0, 1..3)], Some(&swapped));
         assert!(matches!(read, Err(Error::Samples { .. })));
+    }
+}
+
+/// Strings of bases that pass for random ones.
+fn drawn(count: usize, len: usize, seed: u64) -> Vec<Vec<u8>> {
+    let next = |state: &u64| Some(state.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1));
+    let mut bases =
+        std::iter::successors(Some(seed), next).skip(9).map(|state| 1 + (state >> 62) as u8);
+    (0..count).map(|_| bases.by_ref().take(len).collect()).collect()
+}
+
+fn both_strands(sequences: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+    let other = |sequence: &[u8]| sequence.iter().rev().map(|code| 5 - code).collect();
+    sequences.into_iter().flat_map(|it| [it.clone(), other(&it)]).collect()
+}
+
+fn index_of(strings: &[Vec<u8>]) -> Index {
+    Index::read(&fmd(&runs(&column_of(strings), 1), 60)[..]).unwrap()
+}
+
+#[test]
+fn long_strings_are_walked_once_if_there_is_room() {
+    let strings = drawn(2, 400, 1);
+    for (memory, kind, is_spooled) in
+        [(999, Kind::Packed, true), (500, Kind::Packed, false), (9, Kind::Fmd, false)]
+    {
+        let mut index = index_of(&strings).memory(memory);
+        index.0.tuning = Tuning::LOWERED;
+        assert_eq!(read(index.strings(&[0..2])).ok(), expected(&column_of(&strings)));
+        assert_eq!(index.0.reader(table::Way::Table).unwrap().kind(), kind);
+        assert_eq!(
+            matches!(index.0.survey().get(), Some(Ok(table::Survey::Spooled { .. }))),
+            is_spooled
+        );
+    }
+}
+
+#[test]
+fn samples_from_before_a_small_edit_give_no_wrong_base() {
+    for seed in 0..30 {
+        let mut sequences = drawn(1, 1500, seed);
+        let stale = ssa(&both_strands(sequences.clone()), 5);
+        let moved = sequences[0].remove(100 + 7 * seed as usize);
+        sequences[0].insert(1400 - 11 * seed as usize, moved);
+        let index = index_of(&both_strands(sequences));
+        for start in (0..1500).step_by(100) {
+            let read = read_regions(&index, &[Region::new(0, start..start + 5)], Some(&stale));
+            assert!(matches!(read, Err(Error::Samples { .. })), "seed {seed}, at {start}");
+        }
+    }
+}
+
+#[test]
+fn every_forward_string_is_checked_against_its_pair() {
+    let paired = both_strands(drawn(100, 12, 1));
+    for odd in (1..198).step_by(2) {
+        let mut strings = paired.clone();
+        strings.swap(odd, odd + 2);
+        assert!(matches!(
+            read(index_of(&strings).forward_strings(&[0..200])),
+            Err(Error::Unpaired { .. })
+        ));
+    }
+    for index in kinds(
+        &runs(
+            &column_of(&both_strands([drawn(3, 90, 1), drawn(2, 3, 2), drawn(1, 0, 3)].concat())),
+            1,
+        ),
+        9,
+        2,
+    ) {
+        assert_eq!(read(index.forward_strings(&[0..12])).unwrap().len(), 6);
+    }
+}
+
+#[test]
+fn names_of_equally_long_sequences_are_refused_for_a_sorted_index() {
+    let mut roll = Roll::default();
+    (0..9).for_each(|_| _ = roll.add(Record::parse("chr  70").unwrap().unwrap()));
+    // They end alike for longer than is first looked at.
+    let mut strings: Vec<Vec<u8>> =
+        drawn(9, 30, 1).into_iter().map(|it| [it, vec![2; 40]].concat()).collect();
+    assert_eq!(index_of(&strings).check_names(&roll), Ok(1));
+    strings.sort_by(|a, b| a.iter().rev().cmp(b.iter().rev()));
+    for _ in ["-s", "-r"] {
+        assert!(matches!(index_of(&strings).check_names(&roll), Err(Error::Names { .. })));
+        strings.reverse();
     }
 }
 

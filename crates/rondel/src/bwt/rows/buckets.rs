@@ -2,8 +2,6 @@
 //!
 //! The rows that begin with one symbol are its *bucket*. It has as many rows as end with that symbol.
 
-use super::Row;
-
 /// How often each byte occurs.
 pub type Histogram = [u64; 256];
 
@@ -20,7 +18,7 @@ pub fn commonest(counts: &Histogram) -> [u8; 4] {
 }
 
 /// The first row of each byte's bucket, for bytes that sort as `order` lists them.
-pub fn starts(counts: &Histogram, order: &[u8]) -> [Row; 256] {
+pub fn starts(counts: &Histogram, order: &[u8]) -> [u64; 256] {
     let (mut starts, mut row) = ([0; 256], 0);
     for &byte in order {
         starts[usize::from(byte)] = row;

@@ -1,13 +1,13 @@
 //! What the AVX2 kernels share: four lanes in a vector, and the loop over them.
 //!
-//! Packed rows and runs compute a link where the others only load one, so instructions are their
-//! limit. Each step of their kernels has the name of the step of its portable twin.
+//! Lines, packed rows and runs compute a link where links only load one, so instructions are their
+//! limit. Each part of their kernels has the name of that part of its portable twin.
 
 use std::arch::x86_64::*;
 
-use bytemuck::cast;
+use bytemuck::{cast, cast_mut};
 
-use super::{Front, Landing, Stops};
+use super::{GROUP, Group, Landing, Stops};
 
 /// A number for each of four lanes. Places are below 2⁶³, so signed arithmetic serves.
 pub type Four = __m256i;
@@ -17,46 +17,105 @@ pub type Signs = __m256i;
 
 /// A step of each.
 pub struct Steps {
+    /// Where they were from.
+    pub places: Four,
     pub landings: Four,
-    pub read: [u8; 4],
+    pub codes: Four,
+    /// As a [`Group`] has them, but for stops, which are found here.
+    pub left: Signs,
+    pub pending: Signs,
 }
 
-/// Moves four lanes after four, until `step` refuses some, and says how many moved.
+/// Steps a group's lanes four by four, for codes of so many `BITS`, and says how many it moved.
 #[target_feature(enable = "avx2")]
 #[inline]
-pub fn advance(
-    front: Front<u8>,
-    step: impl Fn(&[Landing; 4]) -> Option<Steps>,
+pub fn advance<const BITS: i32>(
+    group: &mut Group,
+    stops: &Stops,
+    step: impl Fn(&[Landing; 4]) -> Steps,
     prefetch: impl Fn(Landing),
 ) -> usize {
     // A prefetch is slow to retire. Issued this many fours late, its address is known at once, and
     // it overlaps the work on the lanes after it (`bench/run bwt`).
     const LAG: usize = 2;
-    let (fours, mut moved) = (front.landings.as_chunks_mut::<4>().0, 0usize);
-    while let Some(Steps { landings, read }) = fours.get(moved).and_then(&step) {
-        if let Some(earlier) = moved.checked_sub(LAG) {
-            fours[earlier].iter().for_each(|&landing| prefetch(landing));
+    let fours = group.len.min(GROUP) / 4;
+    let landings: &mut [[Landing; 4]; GROUP / 4] = cast_mut(&mut group.landings);
+    let words: &mut [[u64; 4]; GROUP / 4] = cast_mut(&mut group.words);
+    let places: &mut [[u64; 4]; GROUP / 4] = cast_mut(&mut group.places);
+    let (mut left, mut pending) = (0, 0);
+    for four in 0..fours {
+        let steps = step(&landings[four]);
+        if let Some(earlier) = four.checked_sub(LAG) {
+            landings[earlier].iter().for_each(|&landing| prefetch(landing));
         }
-        fours[moved] = cast(landings);
-        let slots = &mut front.slots[4 * moved * front.strip..][..3 * front.strip + 1];
-        (0..4).for_each(|lane| slots[lane * front.strip] = read[lane]);
-        moved += 1;
+        (landings[four], places[four]) = (cast(steps.landings), cast(steps.places));
+        words[four] =
+            cast(_mm256_or_si256(_mm256_slli_epi64::<BITS>(cast(words[four])), steps.codes));
+        left |= bits(_mm256_or_si256(steps.left, are_stops(steps.places, stops))) << (4 * four);
+        pending |= bits(steps.pending) << (4 * four);
     }
-    fours[moved.saturating_sub(LAG)..moved].iter().flatten().for_each(|&landing| prefetch(landing));
-    4 * moved
+    landings[fours.saturating_sub(LAG)..fours]
+        .iter()
+        .flatten()
+        .for_each(|&landing| prefetch(landing));
+    (group.left, group.pending) = (left, pending);
+    4 * fours
 }
 
 /// [`Stops::has`].
 #[target_feature(enable = "avx2")]
 #[inline]
-pub fn are_stops(places: Four, stops: &Stops) -> Signs {
-    let from_root = _mm256_sub_epi64(places, all(stops.first_root));
+fn are_stops(places: Four, stops: &Stops) -> Signs {
+    let from_root = _mm256_sub_epi64(places, all(stops.first_root.0));
     let product = _mm256_mul_epu32(from_root, all(stops.multiplier.into()));
     let product = _mm256_and_si256(product, all(u32::MAX.into()));
     let is_cut = _mm256_sub_epi64(product, all(stops.limit.into()));
     // A root is neither below the first nor as far past it as the span.
     let is_root = _mm256_andnot_si256(from_root, _mm256_sub_epi64(from_root, all(stops.root_span)));
     _mm256_or_si256(is_cut, is_root)
+}
+
+/// From four words for each lane, to a vector for each of those words.
+#[target_feature(enable = "avx2")]
+#[inline]
+pub fn transpose([a, b, c, d]: [Four; 4]) -> [Four; 4] {
+    const LOW_HALVES: i32 = 0x20;
+    const HIGH_HALVES: i32 = 0x31;
+    let (low_ac, low_bd) = (
+        _mm256_permute2x128_si256::<LOW_HALVES>(a, c),
+        _mm256_permute2x128_si256::<LOW_HALVES>(b, d),
+    );
+    let (high_ac, high_bd) = (
+        _mm256_permute2x128_si256::<HIGH_HALVES>(a, c),
+        _mm256_permute2x128_si256::<HIGH_HALVES>(b, d),
+    );
+    [
+        _mm256_unpacklo_epi64(low_ac, low_bd),
+        _mm256_unpackhi_epi64(low_ac, low_bd),
+        _mm256_unpacklo_epi64(high_ac, high_bd),
+        _mm256_unpackhi_epi64(high_ac, high_bd),
+    ]
+}
+
+/// Shifts each word until the bit of its lane's row, of 64, is at the top.
+#[target_feature(enable = "avx2")]
+#[inline]
+pub fn raise(words: Four, rows: Four) -> Four {
+    _mm256_sllv_epi64(words, _mm256_andnot_si256(rows, all(63)))
+}
+
+/// Each word's top bit, in all of its bits.
+#[target_feature(enable = "avx2")]
+#[inline]
+pub fn spread(words: Four) -> Four {
+    _mm256_cmpgt_epi64(all(0), words)
+}
+
+/// The bits of each word that differ from its top bit.
+#[target_feature(enable = "avx2")]
+#[inline]
+pub fn differ(words: Four) -> Four {
+    _mm256_xor_si256(words, spread(words))
 }
 
 /// The words at four indices. The processor's own gather is several times slower on many of Intel's.
@@ -85,6 +144,6 @@ pub fn all(number: u64) -> Four {
 /// A bit for each lane.
 #[target_feature(enable = "avx2")]
 #[inline]
-pub fn bits(signs: Signs) -> i32 {
-    _mm256_movemask_pd(_mm256_castsi256_pd(signs))
+pub fn bits(signs: Signs) -> u64 {
+    _mm256_movemask_pd(_mm256_castsi256_pd(signs)) as u64
 }

@@ -5,7 +5,7 @@
 //!
 //! 1. The column is cut into *stretches*, each with its own counters. A stretch's rows of one key
 //!    come after those of the stretches before it, so they can all be linked at once.
-//! 2. Each thread has a [`Part`] of several stretches and reads them in step. In a run of one key
+//! 2. Each thread has a [`Linker`] of several stretches and reads them in step. In a run of one key
 //!    each count would otherwise wait for the last.
 //! 3. The links are addresses in [`Pages`], so that they give their symbols too.
 //!
@@ -15,12 +15,9 @@
 use super::pages::{self, Pages};
 use super::{Landing, Place, Rows, Step, Table};
 use crate::bwt::symbol::Word;
-use crate::bwt::threads;
+use crate::bwt::{threads, tuning};
 use crate::cpu;
 use crate::memory::{Buffer, Exhausted};
-
-/// Up to this many keys, counters are cheap enough for four stretches a part (`bench/run bwt`).
-const FEW_KEYS: usize = 4096;
 
 /// Rows that are linked at a stroke if they all have one key, as in a very repetitive text.
 const TILE: usize = 256;
@@ -58,21 +55,20 @@ struct View<'a, S, W> {
 
 impl<S: Word, W: Word> Rows for View<'_, S, W> {
     type Symbol = S;
-    type Read = S;
-    const LANES: usize = 96;
+    const LANES: usize = tuning::LINK_LANES;
 
     fn places(&self) -> Place {
-        self.table.len() as Place
+        Place(self.table.len() as u64)
     }
 
     #[inline(always)]
     fn step(&self, row: Place) -> Step<S> {
-        self.pages.follow(self.table[row as usize]).expect("links are on pages")
+        self.pages.follow(self.table[row.0 as usize])
     }
 
     #[inline(always)]
     fn prefetch(&self, row: Landing) {
-        cpu::prefetch(self.table, row as usize);
+        cpu::prefetch(self.table, row.0 as usize);
     }
 }
 
@@ -86,7 +82,7 @@ impl<'a, S: Word, W: Word> Links<'a, S, W> {
     ) -> Result<Self, Exhausted> {
         // Each thread has its own counters, which must not outgrow the column.
         let threads = threads.min(keys.column.len() / keys.bound).max(1);
-        let few = keys.bound <= FEW_KEYS && keys.column.len() > 4 * keys.bound;
+        let few = keys.bound <= tuning::FEW_KEYS && keys.column.len() > 4 * keys.bound;
         // A removed marker adds a row, and cuts one part in two.
         let extra = usize::from(keys.removed.is_some());
         let rows = keys.column.len() + extra;
@@ -112,9 +108,9 @@ fn link<K: Word, S: Word, W: Word, const N: usize>(
     let rows = table.len();
     let shares = split(keys.column, keys.removed, table, threads);
     let counters = counters.as_chunks_mut::<N>().0.chunks_mut(keys.bound);
-    let part = |(Share { keys, links }, counters)| Part { keys, links, counters };
-    let mut parts: Vec<Part<K, W, N>> = shares.into_iter().zip(counters).map(part).collect();
-    let len = |part: &Part<K, W, N>| part.keys.len();
+    let part = |(Share { keys, links }, counters)| Linker { keys, links, counters };
+    let mut parts: Vec<Linker<K, W, N>> = shares.into_iter().zip(counters).map(part).collect();
+    let len = |part: &Linker<K, W, N>| part.keys.len();
 
     // 1. Count each key in each stretch.
     threads::longest_first(threads, &mut parts, len, |part| {
@@ -123,7 +119,7 @@ fn link<K: Word, S: Word, W: Word, const N: usize>(
     });
 
     // 2. Lay out the buckets, and turn each count into the first link that it stands for.
-    let size = |parts: &[Part<K, W, N>], key: usize| -> usize {
+    let size = |parts: &[Linker<K, W, N>], key: usize| -> usize {
         parts
             .iter()
             .map(|part| part.counters[key].iter().map(|count| count.widen()).sum::<usize>())
@@ -147,14 +143,14 @@ fn link<K: Word, S: Word, W: Word, const N: usize>(
 }
 
 /// Some neighbouring rows: their keys, and room for their links.
-pub(super) struct Share<'a, K, W> {
-    pub keys: &'a [K],
-    pub links: &'a mut [W],
+struct Share<'a, K, W> {
+    keys: &'a [K],
+    links: &'a mut [W],
 }
 
 /// Cuts a column and its table into equal shares, in order. The table has one more row at
 /// `removed`, which gets link 0, and which cuts its share in two.
-pub(super) fn split<'a, K, W: Word>(
+fn split<'a, K, W: Word>(
     column: &'a [K],
     removed: Option<usize>,
     table: &'a mut [W],
@@ -180,13 +176,13 @@ pub(super) fn split<'a, K, W: Word>(
 }
 
 /// Rows that one thread links, with a counter for each key in each of its `N` stretches.
-struct Part<'a, K, W, const N: usize> {
+struct Linker<'a, K, W, const N: usize> {
     keys: &'a [K],
     links: &'a mut [W],
     counters: &'a mut [[W; N]],
 }
 
-impl<K: Word, W: Word, const N: usize> Part<'_, K, W, N> {
+impl<K: Word, W: Word, const N: usize> Linker<'_, K, W, N> {
     /// Shows each row its key's counter, and then adds 1 to that. This is both passes: counting
     /// ignores what it is shown, and linking stores it.
     #[inline(always)]

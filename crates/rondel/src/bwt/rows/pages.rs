@@ -15,7 +15,7 @@
 
 use bytemuck::Pod;
 
-use super::Step;
+use super::{Landing, Step};
 use crate::bwt::symbol::Word;
 use crate::memory::{self, Exhausted};
 
@@ -68,7 +68,7 @@ impl<S: Pod, W: Word> Pages<S, W> {
     }
 
     /// The first address after the last page.
-    pub fn end(&self) -> usize {
+    fn end(&self) -> usize {
         self.used << self.shift
     }
 
@@ -85,14 +85,14 @@ pub(super) struct View<'a, S, W> {
 }
 
 impl<S: Pod, W: Word> View<'_, S, W> {
-    /// The step that a link to an address takes. `None` after the last page.
+    /// The step that a link to an address takes.
     #[inline(always)]
-    pub fn follow(self, address: W) -> Option<Step<S>> {
+    pub fn follow(self, address: W) -> Step<S> {
         if size_of::<S>() == 1 && self.plain {
             let (byte, row) = (address.widen() >> PLAIN_BITS, address.widen() % (1 << PLAIN_BITS));
-            return Some(Step { landing: row as u64, read: bytemuck::cast(byte as u8) });
+            return Step { landing: Landing(row as u64), symbol: bytemuck::cast(byte as u8) };
         }
-        let &(padding, symbol) = self.pages.get(address.widen() >> self.shift)?;
-        Some(Step { landing: (address.widen() - padding.widen()) as u64, read: symbol })
+        let (padding, symbol) = self.pages[address.widen() >> self.shift];
+        Step { landing: Landing((address.widen() - padding.widen()) as u64), symbol }
     }
 }

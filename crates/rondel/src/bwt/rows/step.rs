@@ -1,8 +1,9 @@
 //! What a walk asks of any kind of rows.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 
 use super::{Landing, Place, Row, Stops};
+use crate::bwt::format::Fault;
 
 /// Owns the memory of some rows.
 pub trait Table: Sync {
@@ -12,81 +13,103 @@ pub trait Table: Sync {
 }
 
 /// A move to the row before.
-#[derive(Clone, Copy)]
-pub struct Step<T> {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step<S> {
     pub landing: Landing,
     /// What comes before the old row's rotation in the text.
-    pub read: T,
+    pub symbol: S,
 }
 
 /// A permutation of the rows, with a symbol for each. It is a view, small enough for registers.
 ///
 /// **Invariant.** Whatever the column, every step lands on a row, and no two land on the same one
-/// unless they read markers. So every walk comes to a stop.
+/// unless they read markers. So every walk comes to a stop, or else `check` comes to fail.
 pub trait Rows: Copy + Sync {
     type Symbol: Pod;
-    /// One symbol, or an array of them in the order of the text.
-    type Read: Pod;
 
-    /// How many walks each thread keeps going, to hide their cache misses (`bench/run bwt`).
+    /// How many walks each thread keeps going, to hide their cache misses.
     const LANES: usize;
 
-    /// How many lanes go one by one, after `advance_quickly` has stopped, before it is tried again.
-    const SLOWLY: usize = usize::MAX;
-
-    /// How many lanes late a prefetch is issued. If a link takes long to work out, the prefetch would
-    /// wait for it, and hold up those behind.
-    const LAG: usize = 0;
+    /// The bits of a symbol's `code`.
+    const BITS: u32 = 8 * size_of::<Self::Symbol>() as u32;
 
     /// A bound above every place.
     fn places(&self) -> Place;
 
-    /// Whether a number below that bound is the place of a row.
-    fn has(&self, _place: Place) -> bool {
+    /// Whether something below that bound is the place of a row.
+    fn has(&self, _: Place) -> bool {
         true
     }
 
     /// The row after the last has a place too.
     fn place(&self, row: Row) -> Place {
-        row
+        Place(row.0)
     }
 
     /// A step that reads a marker may land on any root.
-    fn step(&self, place: Place) -> Step<Self::Read>;
+    fn step(&self, place: Place) -> Step<Self::Symbol>;
 
-    /// Starts loading what the step from a landing will need.
+    /// Starts loading what the step from a landing will need. Any number is harmless.
     fn prefetch(&self, landing: Landing);
+
+    /// Once that has come, starts loading whatever it leads to.
+    #[inline(always)]
+    fn prefetch_more(&self, _: Landing) {}
 
     /// It may need that load, so it is asked a round later.
     #[inline(always)]
     fn settle(&self, landing: Landing) -> Place {
-        landing
+        Place(landing.0)
     }
 
-    /// Takes a step in some of the first lanes, none of them at a stop, if it has a faster way than
-    /// one by one, and says how many.
+    /// How a spool keeps a symbol. `None` if it is *rare*, and goes in a list instead.
     #[inline(always)]
-    fn advance_quickly(&self, _: &Stops, _: Front<Self::Read>) -> usize {
+    fn code(&self, symbol: Self::Symbol) -> Option<u64> {
+        let mut bytes = [0; 8];
+        bytes[..size_of_val(&symbol)].copy_from_slice(bytemuck::bytes_of(&symbol));
+        Some(u64::from_le_bytes(bytes))
+    }
+
+    /// The symbol of each code, if codes have two bits.
+    fn letters(&self) -> Option<[u8; 4]> {
+        None
+    }
+
+    /// Steps some of a group's first lanes, if it has a faster way than one by one, and says how many.
+    #[inline(always)]
+    fn advance(&self, _: &Stops, _: &mut Group) -> usize {
         0
     }
 
-    /// How many symbols at the front of the step that ended at `place` are only filling.
-    fn filling(&self, _place: Place) -> usize {
-        0
-    }
-
-    /// The last symbol of a row, which is its entry in the column.
+    /// Completes the steps that `advance` left `pending`, once their loads have had some time.
     #[inline(always)]
-    fn symbol(&self, place: Place) -> Self::Symbol {
-        *bytemuck::cast_slice(&[self.step(place).read]).last().expect("a step reads a symbol")
+    fn finish(&self, _: &mut Group) {}
+
+    /// Fails if the rows have proved to be damaged, when a walk has taken so many more `steps`.
+    /// Every walk asks now and then, and at its end.
+    fn check(&self, _steps: u64) -> Result<(), Fault> {
+        Ok(())
     }
 }
 
-/// Some lanes that are about to take a step.
-pub struct Front<'a, T> {
+/// The lanes in a [`Group`].
+pub const GROUP: usize = 64;
+
+/// Some lanes that take their steps together.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(64))]
+pub struct Group {
     /// Where each has landed.
-    pub landings: &'a mut [Landing],
-    /// Lane `i` writes what it reads to `slots[i · strip]`.
-    pub slots: &'a mut [T],
-    pub strip: usize,
+    pub landings: [Landing; GROUP],
+    /// The codes that each has read. The latest is in the lowest bits.
+    pub words: [u64; GROUP],
+    /// Where the latest step was from, for the lanes that are `left`.
+    pub places: [Place; GROUP],
+    /// How many lanes are busy.
+    pub len: usize,
+    /// A bit for each lane that was at a stop, or at a rare symbol. Its word has moved on, but its
+    /// latest code and its landing are nonsense.
+    pub left: u64,
+    /// A bit for each lane whose step is only half done. Its latest code is 0 so far.
+    pub pending: u64,
 }

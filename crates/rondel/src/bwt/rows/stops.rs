@@ -11,7 +11,7 @@
 use std::num::NonZeroUsize;
 use std::ops::Range;
 
-use super::place::{Place, TAG};
+use super::place::Place;
 
 /// A cut's number. Cut 0 would be the first root, and a root is never called a cut.
 pub type Cut = NonZeroUsize;
@@ -42,7 +42,12 @@ pub struct Stops {
 
 impl Stops {
     /// Cuts about one in `stride`, or else none, of the places below `places`.
-    pub fn new(roots: Range<Place>, ending: Ending, places: Place, stride: Option<u32>) -> Self {
+    pub fn new(
+        roots: Range<Place>,
+        ending: Ending,
+        Place(places): Place,
+        stride: Option<u32>,
+    ) -> Self {
         let shift = (places.max(2) - 1).leading_zeros().saturating_sub(32);
         let inverse = 0x9e37_79b9 >> shift | 1;
         // Newton's method. An odd number is its own inverse to 3 bits, and each round doubles them.
@@ -50,7 +55,7 @@ impl Stops {
         let multiplier = (0..4).fold(inverse, refine) << shift;
         debug_assert_eq!(multiplier.wrapping_mul(inverse), 1 << shift);
         let limit = stride.map_or(0, |stride| (u32::MAX >> shift) / stride.max(2) + 1) << shift;
-        let (first_root, root_span) = (roots.start, roots.end - roots.start);
+        let (first_root, root_span) = (roots.start, roots.end.0 - roots.start.0);
         Self {
             first_root,
             root_span,
@@ -65,7 +70,7 @@ impl Stops {
 
     #[inline(always)]
     fn product(&self, place: Place) -> u32 {
-        (place.wrapping_sub(self.first_root) as u32).wrapping_mul(self.multiplier)
+        (place.0.wrapping_sub(self.first_root.0) as u32).wrapping_mul(self.multiplier)
     }
 
     #[inline(always)]
@@ -75,7 +80,7 @@ impl Stops {
 
     #[inline(always)]
     pub fn is_root(&self, place: Place) -> bool {
-        place.wrapping_sub(self.first_root) < self.root_span
+        place.0.wrapping_sub(self.first_root.0) < self.root_span
     }
 
     #[inline(always)]
@@ -89,10 +94,9 @@ impl Stops {
     }
 
     /// The cut at a stop, or `None` at a root.
-    pub fn cut_at(&self, stop: Place) -> Option<Cut> {
-        let place = stop & !TAG;
+    pub fn cut_at(&self, place: Place) -> Option<Cut> {
         debug_assert!(self.has(place));
-        let earlier = (place >> 32 ^ self.first_root >> 32) as usize * self.in_window();
+        let earlier = (place.0 >> 32 ^ self.first_root.0 >> 32) as usize * self.in_window();
         let number = earlier + (self.product(place) >> self.shift) as usize;
         Cut::new(number).filter(|_| !self.is_root(place))
     }
@@ -113,8 +117,11 @@ impl Stops {
         } else {
             (cut / self.in_window(), cut % self.in_window())
         };
-        let low = (cut as u32).wrapping_mul(self.inverse).wrapping_add(self.first_root as u32);
-        (window as u64 ^ self.first_root >> 32) << 32 | u64::from(low & u32::MAX >> self.shift)
+        let low = (cut as u32).wrapping_mul(self.inverse).wrapping_add(self.first_root.0 as u32);
+        Place(
+            (window as u64 ^ self.first_root.0 >> 32) << 32
+                | u64::from(low & u32::MAX >> self.shift),
+        )
     }
 }
 
@@ -128,11 +135,11 @@ mod tests {
         #[test]
         fn cuts_and_their_numbers_match(bits in 1..50u32, size: u64, root: u64, stride in 2..100_000u32, cut: usize) {
             let places = 1 + size % (1 << bits);
-            let stops = Stops::new(root % places..root % places + 1, Ending::Marker, places, Some(stride));
+            let stops = Stops::new(Place(root % places)..Place(root % places + 1), Ending::Marker, Place(places), Some(stride));
             let cut = cut % stops.cuts();
-            prop_assert_eq!(stops.place(0), root % places);
+            prop_assert_eq!(stops.place(0), Place(root % places));
             prop_assert!(stops.is_cut(stops.place(cut)));
-            prop_assert_eq!(stops.cut_at(stops.place(cut) | TAG), Cut::new(cut));
+            prop_assert_eq!(stops.cut_at(stops.place(cut)), Cut::new(cut));
         }
     }
 }

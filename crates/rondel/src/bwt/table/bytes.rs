@@ -1,165 +1,188 @@
-//! The rows of a column of bytes, which can be of any kind. A sample of it says which.
+//! The compact kinds of rows, which serve columns of bytes. A sample says which suits.
 
 use std::ops::Range;
 
 use super::choice::Profile;
-use super::symbols::{Built, Scratch, of_symbols};
-use crate::bwt::column::{self, Column};
+use super::symbols::Built;
+use crate::bwt::Error;
+use crate::bwt::column::Shape;
 use crate::bwt::form::Ends;
+use crate::bwt::kind::Kind;
 use crate::bwt::rows::buckets::{self, Histogram};
-use crate::bwt::rows::packed::{Codes, Packed, Source};
-use crate::bwt::rows::pairs::{self, Pairs};
+use crate::bwt::rows::lines::{self, Lines};
+use crate::bwt::rows::packed::{self, Codes, Packed};
 use crate::bwt::rows::runs::{Census, Runs};
-use crate::bwt::rows::{Kind, Place};
-use crate::bwt::walk::Walker;
-use crate::bwt::{Error, threads};
+use crate::bwt::store::Store;
+use crate::bwt::threads;
+use crate::bwt::tuning::{self, Tuning};
 use crate::cpu;
+use crate::memory::Buffer;
 
-/// The sample is so many windows, of so many bytes each.
-const WINDOWS: usize = 256;
+/// The bytes in a window of the sample, which are a line.
 const WINDOW: usize = 64;
 
-/// Runs are counted if those in the sample are this long on average.
-const LONG_RUN: u64 = 32;
-
-pub fn of_bytes<'a>(column: &Column<u8>, scratch: Scratch<'a, '_>) -> Result<Built<'a, u8>, Error> {
-    let (tuning, threads, rows) = (scratch.tuning, scratch.threads, column.rows() as u64);
-    if rows < tuning.small_rows && tuning.forced.is_none() {
-        return of_symbols(column, scratch);
+/// `None` if links are the better kind. Lines are built in `room`.
+pub fn compact<'a>(
+    column: Store<u8>,
+    shape: &Shape<u8>,
+    room: &'a mut Buffer,
+    tuning: &Tuning,
+    threads: usize,
+) -> Result<Option<Built<'a, u8>>, Error> {
+    let rows = shape.rows();
+    if (rows as u64) < tuning.small_rows && tuning.forced.is_none() {
+        return Ok(None);
     }
-    let sample = Sample::new(column.symbols);
-    let whole = Whole::new(column, &sample.counts);
-    let is_counted = sample.has_long_runs() || tuning.forced == Some(Kind::Runs);
-    let census = is_counted.then(|| whole.census(tuning.free_runs));
+    let sample = Sample::new(column)?;
+    let whole = Whole::new(column, shape, &sample.counts);
+    let is_counted =
+        sample.changes * tuning::LONG_RUN <= sample.len || tuning.forced == Some(Kind::Runs);
+    let census = is_counted.then(|| whole.census(tuning.free_runs)).transpose()?;
+    let common = buckets::commonest(&sample.counts);
+    let rare =
+        sample.len - common.iter().map(|&byte| sample.counts[usize::from(byte)]).sum::<u64>();
     let profile = Profile {
-        rows,
+        rows: rows as u64,
         run_bytes: census.as_ref().map(Census::bytes),
-        is_mostly_four: sample.is_mostly_four(),
-        distinct: sample.counts.iter().filter(|&&count| count > 0).count(),
+        is_mostly_four: rare * tuning::RARE <= sample.len,
+        spills_little: sample.spilt * tuning::SPILT <= sample.len,
     };
-    let roots = column.shape.roots.clone();
-    let kind = profile.choose(tuning, |kind| match kind {
-        Kind::Runs | Kind::Packed => whole.is_faithful(threads),
-        Kind::Pairs => roots.end - roots.start == 1 && rows <= pairs::MAX_ROWS,
-        Kind::Links => true,
-        Kind::Fmd => false,
-    });
 
-    let table: Box<dyn Walker<u8>> = match (kind, census) {
-        (Kind::Runs, Some(census)) => Box::new(whole.runs(&census)?),
-        (Kind::Packed, _) => Box::new(whole.packed(buckets::commonest(&sample.counts), threads)?),
-        (Kind::Pairs, _) => {
-            let (removed, order) = (column.ends.removed(), buckets::order(column.ends.first()));
-            let stops = column.stops(roots, rows as Place, tuning);
-            Box::new(Pairs::new(column.symbols, removed, &order, &stops, scratch.room, threads)?)
+    for kind in profile.kinds(tuning) {
+        match (kind, &census) {
+            (Kind::Runs, Some(census)) if whole.is_faithful(&census.counts) => {
+                return Ok(Some(Built { kind, table: Box::new(whole.runs(census)?) }));
+            }
+            (Kind::Packed, _) => match whole.packed(common, threads)? {
+                packed if whole.is_faithful(&packed.histogram()) => {
+                    return Ok(Some(Built { kind, table: Box::new(packed) }));
+                }
+                _ => {}
+            },
+            (Kind::Lines, _) if rows <= lines::MAX_ROWS => {
+                let most_spilt = if tuning.forced == Some(kind) {
+                    rows
+                } else {
+                    2 * rows / tuning::SPILT as usize
+                };
+                let lines = whole.lines(most_spilt, room, threads)?;
+                return Ok(lines.map(|lines| Built { kind, table: Box::new(lines) }));
+            }
+            (Kind::Links, _) => break,
+            _ => {}
         }
-        _ => return of_symbols(column, scratch),
-    };
-    Ok(Built { kind, table })
+    }
+    Ok(None)
 }
 
 struct Sample {
     counts: Histogram,
     len: u64,
-    /// How often a byte differs from its neighbour.
+    /// How often a byte differs from its neighbour, and how many a line would spill.
     changes: u64,
+    spilt: u64,
 }
 
 impl Sample {
-    fn new(column: &[u8]) -> Self {
-        let parts = column.chunks(column.len().div_ceil(WINDOWS));
-        let windows = parts.map(|part| &part[..part.len().min(WINDOW)]);
-        let bytes: Vec<u8> = windows.clone().flatten().copied().collect();
-        let pairs = windows.flat_map(|window| window.windows(2));
-        let changes = pairs.filter(|pair| pair[0] != pair[1]).count() as u64;
-        Self { counts: buckets::histogram(&bytes), len: bytes.len() as u64, changes }
-    }
-
-    fn has_long_runs(&self) -> bool {
-        self.changes * LONG_RUN <= self.len
-    }
-
-    fn is_mostly_four(&self) -> bool {
-        let common = buckets::commonest(&self.counts).map(|byte| self.counts[usize::from(byte)]);
-        8 * (self.len - common.iter().sum::<u64>()) <= self.len
+    fn new(column: Store<u8>) -> Result<Self, Error> {
+        let (mut bytes, mut changes, mut spilt) = (Vec::new(), 0, 0);
+        for start in (0..column.len()).step_by(column.len().div_ceil(tuning::WINDOWS).max(WINDOW)) {
+            let window = &mut [0; WINDOW][..WINDOW.min(column.len() - start)];
+            column.read(start, window)?;
+            changes += window.windows(2).filter(|pair| pair[0] != pair[1]).count() as u64;
+            spilt += Lines::spilt(window);
+            bytes.extend_from_slice(window);
+        }
+        Ok(Self { counts: buckets::histogram(&bytes), len: bytes.len() as u64, changes, spilt })
     }
 }
 
-/// The column with a byte in every row, as packed rows and runs need it. For a removed marker that
-/// is a *stand-in*: the byte that is rarest in the sample.
+/// The column with a byte in every row. For a removed marker that is a *stand-in*: the byte that is
+/// rarest in the sample.
 struct Whole<'a> {
-    column: &'a Column<'a, u8>,
+    column: Store<'a, u8>,
+    shape: &'a Shape<u8>,
     /// The byte that sorts first whatever its value.
     first: Option<u8>,
 }
 
 impl<'a> Whole<'a> {
-    fn new(column: &'a Column<u8>, sampled: &Histogram) -> Self {
-        let first = match column.ends {
+    fn new(column: Store<'a, u8>, shape: &'a Shape<u8>, sampled: &Histogram) -> Self {
+        let first = match shape.ends {
             Ends::Indexed(_) => (0..=255).rev().min_by_key(|&byte| sampled[usize::from(byte)]),
             ends => ends.first(),
         };
-        Self { column, first }
+        Self { column, shape, first }
     }
 
-    /// It is not if the stand-in is in the column after all.
-    fn is_faithful(&self, threads: usize) -> bool {
-        let stand_in = self.column.ends.removed().and(self.first);
-        stand_in
-            .is_none_or(|byte| column::count(self.column.symbols, threads, |it| it == byte) == 0)
+    /// Packed rows and runs go by the stand-in, so they are wrong if it is in the column after all.
+    fn is_faithful(&self, counts: &Histogram) -> bool {
+        self.shape.ends.removed().and(self.first).is_none_or(|byte| counts[usize::from(byte)] == 1)
     }
 
-    /// Shows the last symbols of some rows, a slice at a time.
-    fn visit(&self, rows: Range<usize>, mut show: impl FnMut(&[u8])) {
-        let symbols = self.column.symbols;
-        match self.column.ends.removed().zip(self.first) {
-            Some((removed, stand_in)) if rows.contains(&removed) => {
-                show(&symbols[rows.start..removed]);
-                show(&[stand_in]);
-                show(&symbols[removed..rows.end - 1]);
+    /// The symbols of the column that some rows have before a removed marker, and after it.
+    fn split(&self, rows: Range<usize>) -> (Range<usize>, Option<u8>, Range<usize>) {
+        match self.shape.ends.removed() {
+            Some(removed) if rows.contains(&removed) => {
+                (rows.start..removed, self.first, removed..rows.end - 1)
             }
-            Some((removed, _)) if removed < rows.start => {
-                show(&symbols[rows.start - 1..rows.end - 1])
-            }
-            _ => show(&symbols[rows]),
+            Some(removed) if removed < rows.start => (rows.start - 1..rows.end - 1, None, 0..0),
+            _ => (rows, None, 0..0),
         }
     }
 
-    fn visit_runs(&self, add: &mut dyn FnMut(u8, u64)) {
-        self.visit(0..self.column.rows(), |mut bytes| {
+    /// Shows the last symbols of some rows, a slice at a time.
+    fn visit(&self, rows: Range<usize>, mut show: impl FnMut(&[u8])) -> Result<(), Error> {
+        let (before, stand_in, after) = self.split(rows);
+        self.column.visit(before, &mut show)?;
+        show(stand_in.as_slice());
+        self.column.visit(after, show)
+    }
+
+    fn visit_runs(&self, add: &mut dyn FnMut(u8, u64)) -> Result<(), Error> {
+        self.visit(0..self.shape.rows(), |mut bytes| {
             while let Some(&byte) = bytes.first() {
                 let len = run_length(bytes, byte);
                 add(byte, len as u64);
                 bytes = &bytes[len..];
             }
-        });
-    }
-
-    fn census(&self, free_runs: u64) -> Census {
-        let mut census = Census::new(free_runs);
-        self.visit_runs(&mut |byte, len| census.add(byte, len));
-        census
-    }
-
-    fn runs(&self, census: &Census) -> Result<Runs, Error> {
-        Runs::new(census, &buckets::order(self.first), |add| {
-            self.visit_runs(add);
-            Ok(())
         })
     }
 
+    fn census(&self, free_runs: u64) -> Result<Census, Error> {
+        let mut census = Census::new(free_runs);
+        self.visit_runs(&mut |byte, len| census.add(byte, len))?;
+        Ok(census)
+    }
+
+    fn runs(&self, census: &Census) -> Result<Runs, Error> {
+        Runs::new(census, &buckets::order(self.first), |add| self.visit_runs(add))
+    }
+
     fn packed(&self, common: [u8; 4], threads: usize) -> Result<Packed, Error> {
-        let rows = self.column.rows();
-        let source = Source {
-            rows,
-            share: threads::share(rows, threads),
-            write: &|rows, writer| {
-                self.visit(rows, |bytes| writer.bytes(bytes));
-                Ok(())
-            },
-        };
-        let codes = Codes { common, marker: self.first.or(self.column.ends.marker()) };
+        let rows = self.shape.rows();
+        let write =
+            &|rows, writer: &mut packed::Writer| self.visit(rows, |bytes| writer.bytes(bytes));
+        let source = packed::Source { rows, share: threads::share(rows, threads), write };
+        let codes = Codes { common, marker: self.first.or(self.shape.ends.marker()) };
         Packed::new(&source, codes, &buckets::order(self.first), threads)
+    }
+
+    /// Lines know a removed marker by its row, so its byte is left as it was.
+    fn lines<'b>(
+        &self,
+        most_spilt: usize,
+        room: &'b mut Buffer,
+        threads: usize,
+    ) -> Result<Option<Lines<'b>>, Error> {
+        let read = &|first: usize, out: &mut [u8]| {
+            let ((before, _, after), len) = (self.split(first..first + out.len()), out.len());
+            self.column.read(before.start, &mut out[..before.len()])?;
+            self.column.read(after.start, &mut out[len - after.len()..])
+        };
+        let source =
+            lines::Source { rows: self.shape.rows(), removed: self.shape.ends.removed(), read };
+        Lines::new(&source, &buckets::order(self.shape.ends.first()), most_spilt, room, threads)
     }
 }
 

@@ -1,10 +1,8 @@
 //! The one choice among the kinds of rows. `bench/run bwt-rows` shows what each gains.
 
-use crate::bwt::rows::Kind;
+use crate::bwt::kind::Kind;
 use crate::bwt::tuning::Tuning;
-
-/// With more different bytes, as in machine code, the counters of their pairs outgrow the cache.
-const FEW_BYTES: usize = 160;
+use crate::cpu;
 
 /// What the choice needs to know of a column.
 pub struct Profile {
@@ -13,21 +11,20 @@ pub struct Profile {
     pub run_bytes: Option<u64>,
     /// Whether four symbols make up nearly all of it, as in DNA.
     pub is_mostly_four: bool,
-    pub distinct: usize,
+    /// Whether lines would spill few of its rows.
+    pub spills_little: bool,
 }
 
 impl Profile {
-    /// The first kind that suits it, of those that the caller finds possible.
-    pub fn choose(&self, tuning: &Tuning, is_possible: impl Fn(Kind) -> bool) -> Kind {
-        let suits = |kind| match kind {
+    /// The kinds that suit it, best first. The caller takes the first that proves possible.
+    pub fn kinds(&self, tuning: &Tuning) -> impl Iterator<Item = Kind> {
+        let suits = |kind: &Kind| match kind {
             // Where the two take the same memory, packed rows are the faster.
             Kind::Runs => self.run_bytes.is_some_and(|bytes| bytes <= self.rows / 2),
             Kind::Packed => self.is_mostly_four,
-            Kind::Pairs => self.rows >= tuning.pair_rows && self.distinct <= FEW_BYTES,
+            Kind::Lines => self.spills_little && cpu::has_avx2(),
             Kind::Links | Kind::Fmd => true,
         };
-        let suitable = Kind::ALL.into_iter().filter(|&kind| suits(kind));
-        let chosen = tuning.forced.into_iter().chain(suitable).find(|&kind| is_possible(kind));
-        chosen.expect("links are possible for any column, and packed rows or none for any index")
+        tuning.forced.into_iter().chain(Kind::ALL.into_iter().filter(suits))
     }
 }

@@ -4,8 +4,8 @@ mod bytes;
 mod choice;
 mod symbols;
 
-pub use bytes::of_bytes;
+pub use bytes::compact;
 pub use choice::Profile;
 #[cfg(test)]
 pub use symbols::links;
-pub use symbols::{Build, Built, Scratch, of_symbols};
+pub use symbols::{Built, Scratch, linked};

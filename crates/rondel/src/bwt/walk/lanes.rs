@@ -1,8 +1,8 @@
 //! One thread's walks, in lockstep.
 //!
-//! A *lane* does one walk after another. All lanes take a step together, and each writes what it
-//! reads into its own *strip*, from the end, since the text comes backwards. When the strips are
-//! full, that *round* is handed on as fragments, and the strips are used again.
+//! A *lane* does one walk after another. All lanes take a step together, and each shifts the code
+//! that it reads into a word. Full words go into the lanes' strips, from the end, since the text
+//! comes backwards. When the strips are full, that *round* is handed in, and the next gets new ones.
 //!
 //! ```text
 //!            at ↓
@@ -11,219 +11,252 @@
 //! lane 2    . . . . . f f f      walk f has stopped, and there was no other to take
 //! ```
 
-use std::ops::{ControlFlow, Range};
+use std::iter::Peekable;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
-use crate::bwt::rows::{Ending, Front, Landing, Place, Rows, Step, Stops};
-use crate::cpu;
+use super::job::{Halt, Job, Start};
+use super::ledger::{Fragment, Ledger};
+use super::spool::{MAX_LANES, Rare, Span};
+use crate::bwt::rows::{GROUP, Group, Place, Rows, Step, Stops};
+use crate::{cpu, memory};
 
-/// A walk's number, and where it begins.
-#[derive(Clone, Copy)]
-pub struct Start {
-    pub walk: usize,
-    pub place: Place,
-}
+/// Does every walk that `starts` gives. A `strip` has so many bytes, which are whole words.
+pub fn walk<R: Rows>(
+    rows: R,
+    job: &Job,
+    strip: usize,
+    starts: &mut dyn Iterator<Item = Start>,
+    ledger: &Mutex<Ledger>,
+) -> Result<(), Halt> {
+    const { assert!(R::LANES <= MAX_LANES) };
+    let ledger = || ledger.lock().expect("no thread has panicked");
+    let mut lanes = Lanes::new(rows, job.stops, strip, starts);
+    let (mut spare, mut room_so_far) = (None, 0u64);
+    while !lanes.open.is_empty() {
+        let mut room = spare.map_or_else(|| ledger().claim(lanes.open.len() * strip), Ok)?;
+        lanes.fill(room.bytes())?;
+        lanes.rare.sort_unstable();
+        spare = ledger().add(room, &lanes.rare, &lanes.fragments, job.stops)?;
 
-/// What one walk read in one round.
-pub struct Fragment {
-    pub walk: usize,
-    /// Where that is in the strips. In the text, it comes before the walk's earlier fragments.
-    pub symbols: Range<usize>,
-    /// The place at which the walk stopped, if it has.
-    pub stop: Option<Place>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Round<'a, S> {
-    strips: &'a [S],
-    pub fragments: &'a [Fragment],
-}
-
-impl<S: Pod> Round<'_, S> {
-    /// How many symbols were read.
-    pub fn len(&self) -> usize {
-        self.fragments.iter().map(|fragment| fragment.symbols.len()).sum()
-    }
-
-    /// Writes the fragments end to end.
-    pub fn copy_to(&self, mut spool: &mut [S]) {
-        for Fragment { symbols, .. } in self.fragments {
-            let piece = spool.split_off_mut(..symbols.len()).expect("there is room for the round");
-            piece.copy_from_slice(&self.strips[symbols.clone()]);
+        let taken: u64 = lanes.fragments.drain(..).map(|it| u64::from(it.span.len)).sum();
+        lanes.rare.clear();
+        job.progress.fetch_add(taken, Relaxed);
+        room_so_far = room_so_far.saturating_add((R::LANES * lanes.steps) as u64);
+        rows.check(taken)?;
+        if room_so_far > job.patience && !lanes.open.is_empty() {
+            return Err(Halt::GaveUp);
         }
     }
+    Ok(())
 }
 
-/// Is shown each round, and may end the work.
-pub type Take<'a, S> = dyn FnMut(Round<S>) -> ControlFlow<()> + 'a;
-
-/// What a lane is writing: a walk, and where in the strips its fragment ends.
+/// What a lane is writing: a walk, and where in its strip the fragment ends.
 #[derive(Clone, Copy)]
 struct Open {
     walk: usize,
     end: usize,
 }
 
-/// Does every walk. A lane writes about `strip` bytes in a round.
-pub fn walk<R: Rows>(
-    rows: &R,
-    stops: &Stops,
-    strip: usize,
-    starts: &mut dyn Iterator<Item = Start>,
-    take: &mut Take<R::Symbol>,
-) -> ControlFlow<()> {
-    let first: Vec<Start> = starts.take(R::LANES).collect();
-    // The last slot of a strip holds the step from the round before, so it needs at least two.
-    let strip = (strip / size_of::<R::Symbol>()).max(2).min(2 + (rows.places() / 8) as usize);
-    let strips = vec![R::Read::zeroed(); first.len() * strip];
-    let (landings, open) = (vec![0; first.len()], vec![Open { walk: 0, end: 0 }; first.len()]);
-    let mut lanes = Lanes { rows, stops, strip, strips, landings, open, fragments: Vec::new() };
-    first.into_iter().enumerate().for_each(|(lane, start)| lanes.begin(lane, strip - 1, start));
+struct Lanes<'a, R> {
+    rows: R,
+    stops: &'a Stops,
+    starts: Peekable<&'a mut dyn Iterator<Item = Start>>,
+    /// The steps in a round.
+    steps: usize,
+    /// Lane `i` is number `i % GROUP` in group `i / GROUP`. The busy lanes are the first.
+    groups: Vec<Group>,
+    open: Vec<Open>,
+    /// Whether the lanes have yet to take a step. Until then, each one's start is its place.
+    is_new: bool,
+    /// What this round has found.
+    fragments: Vec<Fragment>,
+    rare: Vec<Rare>,
+}
 
-    while !lanes.landings.is_empty() {
-        for at in (0..strip - 1).rev() {
-            let mut lane = 0;
-            while let Some(stopped) = lanes.advance(lane, at) {
-                lane = stopped;
-                lanes.close(lane, at);
-                if let Some(start) = starts.next().or_else(|| lanes.give_up_last(lane, at)) {
-                    lanes.begin(lane, at, start);
-                    lane += 1;
+impl<'a, R: Rows> Lanes<'a, R> {
+    /// The codes in a word.
+    const CODES: usize = 64 / R::BITS as usize;
+
+    fn new(
+        rows: R,
+        stops: &'a Stops,
+        strip: usize,
+        starts: &'a mut dyn Iterator<Item = Start>,
+    ) -> Self {
+        let first: Vec<Start> = starts.take(R::LANES).collect();
+        let (steps, (fragments, rare)) = (strip / 8 * Self::CODES, Default::default());
+        let (groups, open) = (vec![Group::zeroed(); first.len().div_ceil(GROUP)], Vec::new());
+        let mut lanes = Self {
+            rows,
+            stops,
+            starts: starts.peekable(),
+            steps,
+            groups,
+            open,
+            is_new: true,
+            fragments,
+            rare,
+        };
+        for (lane, Start { walk, place }) in first.into_iter().enumerate() {
+            let group = &mut lanes.groups[lane / GROUP];
+            (group.len, group.places[lane % GROUP]) = (group.len + 1, place);
+            lanes.open.push(Open { walk, end: 0 });
+        }
+        lanes
+    }
+
+    /// Does a round.
+    fn fill(&mut self, sheet: &mut [u8]) -> Result<(), memory::Exhausted> {
+        let is_first = std::mem::take(&mut self.is_new);
+        self.open.iter_mut().for_each(|open| open.end = self.steps);
+        for at in (0..self.steps).rev() {
+            memory::grow(&mut self.fragments, 3 * R::LANES)?;
+            memory::grow(&mut self.rare, R::LANES)?;
+            // A walk's first step is from a stop, so it must not be tested for that.
+            if is_first && at + 1 == self.steps {
+                (0..self.open.len()).for_each(|lane| {
+                    self.step_from(lane, at, self.groups[lane / GROUP].places[lane % GROUP])
+                });
+            } else {
+                self.step_all(at, sheet);
+            }
+            if self.open.is_empty() {
+                return Ok(());
+            } else if at % Self::CODES == 0 {
+                self.store_all(at, sheet);
+            }
+        }
+        (0..self.open.len()).for_each(|lane| self.close(lane, 0, None));
+        Ok(())
+    }
+
+    /// Each group is seen to while the next has its turn, so that its loads have time. The last lanes
+    /// go first: one of them may have to move into an earlier lane, and must have had its step by then.
+    #[inline(always)]
+    fn step_all(&mut self, at: usize, sheet: &mut [u8]) {
+        let groups = self.open.len().div_ceil(GROUP);
+        for number in (0..groups).rev() {
+            let group = &mut self.groups[number];
+            let moved = self.rows.advance(self.stops, group);
+            if moved < group.len {
+                match self.stops.are_cuts() {
+                    true => step_one_by_one(self.rows, *self.stops, group, moved, Stops::is_cut),
+                    false => step_one_by_one(self.rows, *self.stops, group, moved, Stops::has),
                 }
             }
-            if lanes.landings.is_empty() {
-                break;
+            if number + 1 < groups {
+                self.see_to(number + 1, at, sheet);
             }
         }
-        lanes.end_round(take)?;
-    }
-    ControlFlow::Continue(())
-}
-
-struct Lanes<'a, R: Rows> {
-    rows: &'a R,
-    stops: &'a Stops,
-    /// Lane `i` writes to `strips[i · strip..][..strip]`.
-    strip: usize,
-    strips: Vec<R::Read>,
-    /// For each busy lane: where its latest step landed, and what it is writing.
-    landings: Vec<Landing>,
-    open: Vec<Open>,
-    fragments: Vec<Fragment>,
-}
-
-impl<R: Rows> Lanes<'_, R> {
-    /// The symbols that a step reads.
-    const WIDTH: usize = size_of::<R::Read>() / size_of::<R::Symbol>();
-
-    /// Takes a walk's first step. That is from a stop, so it must skip the test in `advance`.
-    fn begin(&mut self, lane: usize, at: usize, Start { walk, place }: Start) {
-        let slot = lane * self.strip + at;
-        Step { landing: self.landings[lane], read: self.strips[slot] } = self.rows.step(place);
-        self.rows.prefetch(self.landings[lane]);
-        self.open[lane] = Open { walk, end: slot + 1 };
-    }
-
-    /// Moves the lanes from `lane` on by a step, or returns the first that is at a stop.
-    #[inline(always)]
-    fn advance(&mut self, mut lane: usize, at: usize) -> Option<usize> {
-        let (rows, stops, busy) = (self.rows, self.stops, self.landings.len());
-        while lane < busy {
-            lane += rows.advance_quickly(stops, self.front(lane..busy, at));
-            let end = busy.min(lane.saturating_add(R::SLOWLY));
-            lane += match stops.are_cuts() {
-                _ if lane == end => 0,
-                true => steps(rows, stops, self.front(lane..end, at), Stops::is_cut),
-                false => steps(rows, stops, self.front(lane..end, at), Stops::has),
-            };
-            if lane < end {
-                return Some(lane);
-            }
-        }
-        None
+        self.see_to(0, at, sheet);
     }
 
     #[inline(always)]
-    fn front(&mut self, lanes: Range<usize>, at: usize) -> Front<'_, R::Read> {
-        let slots = &mut self.strips[lanes.start * self.strip + at..];
-        Front { landings: &mut self.landings[lanes], slots, strip: self.strip }
+    fn see_to(&mut self, number: usize, at: usize, sheet: &mut [u8]) {
+        self.rows.finish(&mut self.groups[number]);
+        let mut left = std::mem::take(&mut self.groups[number].left);
+        while let Some(last) = left.checked_ilog2() {
+            left ^= 1 << last;
+            self.redo(number * GROUP + last as usize, at, sheet);
+        }
     }
 
-    /// Ends the fragment of a lane that has not taken step `at`. Returns its place unless that is a stop.
-    fn close(&mut self, lane: usize, at: usize) -> Option<Place> {
-        let (place, Open { walk, end }) = (self.rows.settle(self.landings[lane]), self.open[lane]);
-        let stop = Some(place).filter(|&place| self.stops.has(place));
-        // The step onto a stop may have read filling, or a marker.
-        let is_marker =
-            |stop| self.stops.ending == Ending::Marker && self.stops.cut_at(stop).is_none();
-        let unwanted =
-            stop.map_or(0, |stop| self.rows.filling(stop) + usize::from(is_marker(stop)));
-        let start = (lane * self.strip + at + 1) * Self::WIDTH + unwanted;
-        debug_assert!(start <= end * Self::WIDTH, "a fragment has the step onto its stop");
-        self.fragments.push(Fragment { walk, symbols: start..end * Self::WIDTH, stop });
-        stop.is_none().then_some(place)
+    /// Takes step `at` for a lane that was left at a rare symbol, or at a stop.
+    fn redo(&mut self, lane: usize, at: usize, sheet: &mut [u8]) {
+        let place = self.groups[lane / GROUP].places[lane % GROUP];
+        if !self.stops.has(place) {
+            return self.step_from(lane, at, place);
+        }
+        self.close(lane, at + 1, Some(place));
+        let Some(Start { walk, place }) = self.starts.next() else {
+            return self.retire(lane, at, sheet);
+        };
+        self.starts.peek().inspect(|next| self.rows.prefetch(next.place.into()));
+        self.open[lane] = Open { walk, end: at + 1 };
+        self.step_from(lane, at, place);
     }
 
-    /// Keeps the busy lanes together when `lane` has nothing to do: the last gives up its walk to it.
-    fn give_up_last(&mut self, lane: usize, at: usize) -> Option<Start> {
-        for last in (lane + 1..self.landings.len()).rev() {
-            let start =
-                self.close(last, at).map(|place| Start { walk: self.open[last].walk, place });
-            self.landings.pop();
-            if start.is_some() {
-                return start;
+    /// Sets a lane's landing and its latest code.
+    #[inline(always)]
+    fn step_from(&mut self, lane: usize, at: usize, place: Place) {
+        let Step { landing, symbol } = self.rows.step(place);
+        self.rows.prefetch(landing);
+        let code = self.rows.code(symbol).unwrap_or_else(|| {
+            self.rare.push(Rare::new(lane * self.steps + at, bytemuck::bytes_of(&symbol)[0]));
+            0
+        });
+        let Group { landings, words, .. } = &mut self.groups[lane / GROUP];
+        let earlier = words[lane % GROUP] & u64::MAX.unbounded_shl(R::BITS);
+        (landings[lane % GROUP], words[lane % GROUP]) = (landing, earlier | code);
+    }
+
+    /// Keeps the busy lanes together when one has nothing to do: it goes on with the last one's walk.
+    fn retire(&mut self, lane: usize, at: usize, sheet: &mut [u8]) {
+        let last = self.open.len() - 1;
+        let group = &mut self.groups[last / GROUP];
+        group.len -= 1;
+        let (landing, word) = (group.landings[last % GROUP], group.words[last % GROUP]);
+        let word = word << (at % Self::CODES * R::BITS as usize);
+        sheet.as_chunks_mut().0[(last * self.steps + at) / Self::CODES] = word.to_le_bytes();
+        if lane < last {
+            self.close(last, at, None);
+            self.open[lane] = Open { walk: self.open[last].walk, end: at };
+            self.groups[lane / GROUP].landings[lane % GROUP] = landing;
+        }
+        self.open.pop();
+    }
+
+    /// Ends a lane's fragment, which starts at step `start`.
+    fn close(&mut self, lane: usize, start: usize, stop: Option<Place>) {
+        let Open { walk, end } = self.open[lane];
+        let span = Span { strip: lane as u32, start: start as u16, len: (end - start) as u16 };
+        self.fragments.push(Fragment { walk, span, stop });
+    }
+
+    /// Stores the word that step `at` has filled, in every busy lane.
+    #[inline(always)]
+    fn store_all(&self, at: usize, sheet: &mut [u8]) {
+        let (slots, stride) = (sheet.as_chunks_mut::<8>().0, self.steps / Self::CODES);
+        let mut slot = at / Self::CODES;
+        for group in &self.groups {
+            for word in &group.words[..group.len] {
+                slots[slot] = word.to_le_bytes();
+                slot += stride;
             }
         }
-        self.landings.pop();
-        None
-    }
-
-    /// Each lane keeps its latest step for the next round, which may show that part of it is unwanted.
-    fn end_round(&mut self, take: &mut Take<R::Symbol>) -> ControlFlow<()> {
-        let busy = &mut self.open[..self.landings.len()];
-        for (lane, &mut Open { walk, end }) in busy.iter_mut().enumerate() {
-            let symbols = (lane * self.strip + 1) * Self::WIDTH..end * Self::WIDTH;
-            self.fragments.push(Fragment { walk, symbols, stop: None });
-        }
-        take(Round { strips: bytemuck::cast_slice(&self.strips), fragments: &self.fragments })?;
-        self.fragments.clear();
-        for (lane, open) in busy.iter_mut().enumerate() {
-            open.end = (lane + 1) * self.strip;
-            self.strips[open.end - 1] = self.strips[lane * self.strip];
-        }
-        ControlFlow::Continue(())
     }
 }
 
-/// Moves lanes on by a step each, and says how many moved before one was at a stop.
-/// Nearly all the time goes here, so it is kept apart to have the registers to itself.
+/// [`Rows::advance`] for the lanes from `first` on. Where there is no kernel nearly all the time goes
+/// here, so it is kept apart to have the registers to itself.
 #[inline(always)]
-fn steps<R: Rows>(
-    rows: &R,
-    stops: &Stops,
-    front: Front<R::Read>,
+fn step_one_by_one<R: Rows>(
+    rows: R,
+    stops: Stops,
+    group: &mut Group,
+    first: usize,
     is_stop: impl Fn(&Stops, Place) -> bool,
-) -> usize {
+) {
     cpu::with_bit_instructions(
         #[inline(always)]
         move || {
-            // Copies cannot be changed by the stores below, so they need not be loaded again.
-            let (rows, stops, Front { landings, slots, strip }) = (*rows, *stops, front);
-            let (mut lane, mut slot) = (0, 0);
-            while let Some(&landing) = landings.get(lane) {
-                let place = rows.settle(landing);
-                if is_stop(&stops, place) {
-                    break;
+            for lane in first..group.len.min(GROUP) {
+                let (place, word) =
+                    (rows.settle(group.landings[lane]), group.words[lane].unbounded_shl(R::BITS));
+                if !is_stop(&stops, place)
+                    && let Step { landing, symbol } = rows.step(place)
+                    && let Some(code) = rows.code(symbol)
+                {
+                    rows.prefetch(landing);
+                    (group.landings[lane], group.words[lane]) = (landing, word | code);
+                } else {
+                    (group.places[lane], group.words[lane], group.left) =
+                        (place, word, group.left | 1 << lane);
                 }
-                Step { landing: landings[lane], read: slots[slot] } = rows.step(place);
-                rows.prefetch(landings[lane.saturating_sub(R::LAG)]);
-                (lane, slot) = (lane + 1, slot + strip);
             }
-            landings[lane.saturating_sub(R::LAG)..lane]
-                .iter()
-                .for_each(|&landing| rows.prefetch(landing));
-            lane
         },
-    )
+    );
 }

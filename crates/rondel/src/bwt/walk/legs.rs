@@ -1,6 +1,10 @@
 //! Walks of a known length, in lockstep. They need no stops, because they count their steps.
 
-use crate::bwt::rows::{Place, Rows};
+use std::ops::Range;
+
+use crate::bwt::format::Fault;
+use crate::bwt::rows::{Landing, Place, Rows, Step};
+use crate::bwt::tuning;
 use crate::cpu;
 
 /// A walk from one position of a string back towards its start.
@@ -18,42 +22,68 @@ pub struct Leg<'a, S> {
     pub met_marker: bool,
 }
 
-/// Takes each leg to its end. A step must read one symbol.
-pub fn walk<R: Rows<Symbol: PartialEq>>(rows: R, legs: &mut [Leg<R::Symbol>], marker: R::Symbol) {
-    assert_eq!(size_of::<R::Read>(), size_of::<R::Symbol>());
-    let mut waiting = legs.iter_mut();
-    let mut lanes: Vec<_> = waiting.by_ref().take(R::LANES).collect();
+impl<'a, S> Leg<'a, S> {
+    /// The walk over some `positions`, from the place at their end.
+    pub fn new(place: Place, positions: Range<u64>, first_kept: u64, kept: &'a mut [S]) -> Self {
+        let Range { start: last_position, end: position } = positions;
+        Self {
+            place,
+            position,
+            last_position,
+            last_place: None,
+            kept,
+            first_kept,
+            met_marker: false,
+        }
+    }
+}
+
+/// Takes each leg to its end. Fails if the rows prove to be damaged.
+pub fn walk<R: Rows<Symbol: PartialEq>>(
+    rows: R,
+    legs: &mut [Leg<R::Symbol>],
+    marker: R::Symbol,
+) -> Result<(), Fault> {
+    let mut waiting = legs.iter_mut().map(|leg| (Landing::from(leg.place), leg));
+    let mut lanes: Vec<_> = waiting.by_ref().take(R::LANES.min(tuning::LEG_LANES)).collect();
     cpu::with_bit_instructions(
         #[inline(always)]
         || {
             while !lanes.is_empty() {
+                lanes.iter().for_each(|&(landing, _)| rows.prefetch_more(landing));
                 let mut lane = 0;
-                while let Some(leg) = lanes.get_mut(lane) {
-                    if step(&rows, leg, marker) {
+                while let Some((landing, leg)) = lanes.get_mut(lane) {
+                    if step(&rows, landing, leg, marker) {
                         lane += 1;
                     } else if let Some(next) = waiting.next() {
-                        *leg = next;
+                        lanes[lane] = next;
                     } else {
                         lanes.swap_remove(lane);
                     }
                 }
+                rows.check(lanes.len() as u64)?;
             }
+            Ok(())
         },
-    );
+    )
 }
 
-/// Returns `false` if the leg has ended. Until then, its place may be a landing.
+/// Returns `false` if the leg has ended.
 #[inline(always)]
-fn step<R: Rows<Symbol: PartialEq>>(rows: &R, leg: &mut Leg<R::Symbol>, marker: R::Symbol) -> bool {
-    leg.place = rows.settle(leg.place);
-    let step = rows.step(leg.place);
-    let symbol: R::Symbol = bytemuck::cast(step.read);
+fn step<R: Rows<Symbol: PartialEq>>(
+    rows: &R,
+    at: &mut Landing,
+    leg: &mut Leg<R::Symbol>,
+    marker: R::Symbol,
+) -> bool {
+    leg.place = rows.settle(*at);
+    let Step { landing, symbol } = rows.step(leg.place);
     leg.met_marker = symbol == marker;
     if leg.met_marker || leg.position == leg.last_position || Some(leg.place) == leg.last_place {
         return false;
     }
-    rows.prefetch(step.landing);
-    (leg.place, leg.position) = (step.landing, leg.position - 1);
+    rows.prefetch(landing);
+    (*at, leg.position) = (landing, leg.position - 1);
     if let Some(slot) = leg.kept.get_mut(leg.position.wrapping_sub(leg.first_kept) as usize) {
         *slot = symbol;
     }

@@ -6,16 +6,22 @@
 //! 1. A *walk* begins at a *root*, where a string ends, or at a *cut*, which is a pseudo-random row.
 //!    It ends at the next of either. The links are a permutation, whatever the column, so every walk
 //!    ends and no two share a row.
-//! 2. [`lanes`]: each thread keeps dozens of walks going in lockstep, so their misses overlap.
-//! 3. [`pieces`]: their symbols are spooled as they come. Once it is known which walk comes before
-//!    which, and how long each is, the pieces are copied to their positions.
+//! 2. [`lanes`]: each thread keeps many walks going in lockstep, so their misses overlap. They write
+//!    what they read straight into a [`spool`].
+//! 3. A [`ledger`] notes where each walk's symbols lie, and at which cut it stopped.
+//! 4. That puts the walks in order. A [`Text`] then reads any part of itself out of the spool.
 //!
-//! [`text`] does all that for a whole column. [`legs`] is for walks whose ends are known beforehand.
+//! [`legs`] is for walks whose ends are known beforehand.
 
-pub mod lanes;
+mod job;
+mod lanes;
+mod ledger;
 pub mod legs;
-pub mod pieces;
-pub mod text;
+mod spool;
+mod text;
 mod walker;
 
+pub use job::{Halt, Job, Start};
+pub use ledger::{Measure, Walked};
+pub use text::Text;
 pub use walker::Walker;

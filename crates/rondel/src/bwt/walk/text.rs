@@ -1,107 +1,117 @@
-//! A whole text from its rows: walk them all, check that the walks are a text, and join them.
+//! Walks in the order of the text, whose symbols are still in their spool.
 
-use std::ops::Range;
-use std::sync::Mutex;
-
-use bytemuck::Pod;
-
-use super::Walker;
-use super::pieces::{Measures, Pieces, UNWANTED};
-use crate::bwt::Error;
-use crate::bwt::rows::{Row, Stops};
+use super::ledger::Walked;
+use super::spool::{Span, Spool};
+use crate::bwt::threads;
 use crate::memory::{self, Exhausted};
 
-/// What the walks of a column must add up to.
-pub struct Shape<S> {
-    /// The rows at which its strings end.
-    pub roots: Range<Row>,
-    /// What follows each string in the text, if anything does.
-    pub marker: Option<S>,
-    /// The text may be a word written `r` times, for any `r` that divides this.
-    pub repeats: usize,
+/// A span, and the position in the text after its last symbol.
+struct Piece {
+    end: usize,
+    span: Span,
 }
 
-/// A text that is still in its spool.
-pub struct Spooled<S> {
-    pieces: Pieces,
-    /// Where each walk ends in the text: first one for each string, and then one for each cut.
-    ends: Vec<usize>,
-    strings: usize,
-    /// How many symbols the walks give. The text repeats them if it is longer.
-    reached: usize,
-    marker: Option<S>,
+pub struct Text {
+    spool: Spool,
+    pieces: Vec<Piece>,
+    len: usize,
+    /// The bytes of the symbol that fills the gaps between pieces.
+    marker: Vec<u8>,
 }
 
-/// What the threads share while they walk.
-struct Ledger<'a, S> {
-    measures: Measures,
-    pieces: Pieces,
-    unused: &'a mut [S],
-}
-
-impl<S: Pod + Send + Sync> Spooled<S> {
-    /// Reads every row into `spool`, which is as long as the column. Fails unless they are a text.
-    pub fn new(
-        table: &dyn Walker<S>,
-        stops: &Stops,
-        shape: &Shape<S>,
-        spool: &mut [S],
-        strip: usize,
-        threads: usize,
-    ) -> Result<Self, Error> {
-        let (len, strings) = (spool.len(), (shape.roots.end - shape.roots.start) as usize);
-        let walks = strings + stops.cuts();
-        let start = |walk: usize| match walk.checked_sub(strings) {
-            None => Some(table.place(shape.roots.start + walk as Row)),
-            Some(cut) => table.start(stops, cut),
-        };
-        let (measures, pieces) = (Measures::new(walks)?, Pieces::default());
-        let ledger = Mutex::new(Ledger { measures, pieces, unused: spool });
-        table.share(stops, strip, walks, threads, start, |round| {
-            // Only the bookkeeping takes turns. The copy is made after the lock is given up.
-            let room = {
-                let mut ledger = ledger.lock().expect("no thread has panicked");
-                ledger.measures.add(round.fragments, stops);
-                ledger.pieces.add(round.fragments)?;
-                ledger.unused.split_off_mut(..round.len()).expect("no row is read twice")
-            };
-            round.copy_to(room);
-            Ok::<(), Exhausted>(())
-        })?;
-        let Ledger { measures, pieces, .. } = ledger.into_inner().expect("no thread has panicked");
-
-        // From the end of the text: each string's marker, its root's walk, and the walks before that.
-        let (mut ends, mut end) = (memory::reserved(walks)?, len);
-        ends.resize(walks, UNWANTED);
-        for root in (0..strings).rev() {
-            end -= usize::from(shape.marker.is_some());
-            let mut next = Some(root);
-            while let Some(walk) = next {
-                debug_assert_eq!(ends[walk], UNWANTED, "no two walks stop at one cut");
-                (ends[walk], end) = (end, end - measures.0[walk].len);
-                next = measures.0[walk].before.map(|cut| strings + cut.get());
+impl Text {
+    /// Lays walks end to end. Each comes with whether a `marker` follows it.
+    pub fn join(
+        walked: Walked,
+        walks: impl Iterator<Item = (usize, bool)>,
+        marker: &[u8],
+    ) -> Result<Self, Exhausted> {
+        let (mut pieces, mut len) = (memory::reserved(walked.len())?, 0);
+        for (walk, is_marked) in walks {
+            for span in walked.spans(walk) {
+                len += usize::from(span.len);
+                pieces.push(Piece { end: len, span });
             }
+            len += usize::from(is_marked);
         }
+        Ok(Self { spool: walked.spool, pieces, len, marker: marker.into() })
+    }
 
-        let reached = len - end;
-        if len.is_multiple_of(reached) && shape.repeats.is_multiple_of(len / reached) {
-            Ok(Self { pieces, ends, strings, reached, marker: shape.marker })
-        } else {
-            Err(Error::ShortCycle { reached, len })
+    /// Joins the walks of whole strings. Those from the roots have the first numbers, and those from
+    /// the cuts follow. `ends` is shown where each string ends. There is no `marker` if it is empty.
+    pub fn of_strings(
+        mut walked: Walked,
+        strings: usize,
+        marker: &[u8],
+        mut ends: impl FnMut(usize),
+    ) -> Result<Self, Exhausted> {
+        // Each walk knows the one before it, so a string's walks come backwards.
+        let (measures, mut end) = (std::mem::take(&mut walked.measures), 0);
+        let (mut roots, mut waiting) =
+            (0..strings, memory::reserved(measures.len() - strings + 1)?);
+        let walks = std::iter::from_fn(|| {
+            if waiting.is_empty() {
+                let before = |&walk: &usize| measures[walk].before.map(|cut| strings + cut.get());
+                waiting.extend(std::iter::successors(Some(roots.next()?), before));
+                end += waiting.iter().map(|&walk| measures[walk].len).sum::<usize>();
+                ends(end);
+                end += usize::from(!marker.is_empty());
+            }
+            Some((waiting.pop()?, waiting.is_empty() && !marker.is_empty()))
+        });
+        Self::join(walked, walks, marker)
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Fills `out` with the bytes of the symbols from position `at` on, given the memory that was
+    /// `lent` to the walks. Past its end, the text starts again.
+    pub fn read(&self, lent: &[u8], at: usize, out: &mut [u8]) {
+        let (size, mut at) = (self.spool.size(), at % self.len.max(1));
+        let once = out.len().min(self.len * size);
+        let mut rest = &mut out[..once];
+        while !rest.is_empty() {
+            let some = rest
+                .split_off_mut(..rest.len().min((self.len - at) * size))
+                .expect("there is that much");
+            self.read_within(lent, std::mem::take(&mut at), some);
+        }
+        // Double what there is, until that is enough.
+        let mut done = once;
+        while done < out.len() {
+            let more = done.min(out.len() - done);
+            out.copy_within(..more, done);
+            done += more;
         }
     }
 
-    pub fn join(self, spool: &[S], text: &mut [S], threads: usize) {
-        if let Some(marker) = self.marker {
-            self.ends[..self.strings].iter().for_each(|&end| text[end] = marker);
+    /// The same from the start, on several threads.
+    pub fn read_all(&self, lent: &[u8], out: &mut [u8], threads: usize) {
+        let share = threads::share(out.len() / self.spool.size(), threads);
+        let shares = out.chunks_mut(share * self.spool.size()).zip((0..).step_by(share));
+        threads::map(threads, shares, |(out, at)| self.read(lent, at, out));
+    }
+
+    fn read_within(&self, lent: &[u8], mut at: usize, mut out: &mut [u8]) {
+        let (size, last) = (self.spool.size(), at + out.len() / self.spool.size());
+        let mut take =
+            |len: usize| out.split_off_mut(..len * size).expect("there is room up to the last");
+        for &Piece { end, span } in
+            &self.pieces[self.pieces.partition_point(|piece| piece.end <= at)..]
+        {
+            let start = end - usize::from(span.len);
+            while at < start.min(last) {
+                take(1).copy_from_slice(&self.marker);
+                at += 1;
+            }
+            if at == last {
+                return;
+            }
+            self.spool.read(lent, span, at - start, take(end.min(last) - at));
+            at = end.min(last);
         }
-        self.pieces.place(spool, self.ends, text, threads);
-        // Only a periodic text is not yet complete. Double what there is until it is.
-        let (len, mut start) = (text.len(), text.len() - self.reached);
-        while start > 0 {
-            let more = start.min(len - start);
-            start -= more;
-            text.copy_within(len - more.., start);
-        }
+        (at..last).for_each(|_| take(1).copy_from_slice(&self.marker));
     }
 }

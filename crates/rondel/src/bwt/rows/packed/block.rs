@@ -2,8 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::bwt::rows::Row;
-
 /// The rows in a block, and in a chapter.
 pub const BLOCK: usize = 64;
 pub const CHAPTER: usize = 1 << 16;
@@ -29,7 +27,7 @@ pub struct Block {
 const _: () = assert!(size_of::<Block>() == 32, "a block is one vector, and half a cache line");
 
 /// For each code, the row above the one that its first use in the chapter links to, wrapping.
-pub type Chapter = [Row; 4];
+pub type Chapter = [u64; 4];
 
 /// All that a step over a common symbol needs.
 #[derive(Clone, Copy)]
@@ -50,7 +48,7 @@ pub struct Raised {
 
 impl Raised {
     #[inline(always)]
-    pub fn new(block: &Block, row: Row) -> Self {
+    pub fn new(block: &Block, row: u64) -> Self {
         let up = |bits: u64| bits.wrapping_shl(!row as u32);
         Self { low: up(block.low), high: up(block.high), common: up(block.common) }
     }
@@ -94,17 +92,17 @@ impl Block {
 
 impl Level<'_> {
     #[inline(always)]
-    pub fn block(&self, row: Row) -> &Block {
+    pub fn block(&self, row: u64) -> &Block {
         &self.blocks[row as usize / BLOCK]
     }
 
     #[inline(always)]
-    pub fn base(&self, row: Row, code: usize) -> Row {
+    pub fn base(&self, row: u64, code: usize) -> u64 {
         self.chapters[row as usize / CHAPTER][code]
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, row: Row) {
+    pub fn prefetch(&self, row: u64) {
         crate::cpu::prefetch(self.blocks, row as usize / BLOCK);
     }
 }

@@ -20,8 +20,8 @@ mod writer;
 
 use std::ops::Range;
 
-use super::{Landing, Place, Row, Rows, Step, Table, buckets};
-use crate::bwt::threads;
+use super::{Landing, Place, Rows, Step, Table, buckets};
+use crate::bwt::{threads, tuning};
 use crate::memory::{self, Buffer, Exhausted};
 pub use block::CHAPTER;
 use block::{BLOCK, Block, Chapter, Level, Raised};
@@ -44,10 +44,12 @@ pub struct Packed {
     /// The symbol of each code, and how often it occurs.
     common: [u8; 4],
     counts: [u64; 4],
+    /// The code of each symbol. A marker may have any, since walks drop it.
+    codes: [Option<u8>; 256],
     rare: Option<Box<Packed>>,
     /// Any step that reads a marker.
     end: Step<u8>,
-    rows: Row,
+    rows: u64,
 }
 
 impl Table for Packed {
@@ -66,16 +68,15 @@ struct View<'a> {
 
 impl Rows for View<'_> {
     type Symbol = u8;
-    type Read = u8;
-    const LANES: usize = 96;
-    const SLOWLY: usize = 4;
+    const LANES: usize = tuning::PACKED_LANES;
+    const BITS: u32 = 2;
 
     fn places(&self) -> Place {
-        self.packed.rows
+        Place(self.packed.rows)
     }
 
     #[inline(always)]
-    fn step(&self, row: Place) -> Step<u8> {
+    fn step(&self, Place(row): Place) -> Step<u8> {
         let block = self.level.block(row);
         let raised = Raised::new(block, row);
         if !raised.is_common() {
@@ -83,19 +84,28 @@ impl Rows for View<'_> {
         }
         let code = raised.code();
         let rank = block.count_before(code) + raised.count_alike();
-        let landing = self.level.base(row, code).wrapping_add(rank);
-        Step { landing, read: self.level.symbols[code] }
+        let landing = Landing(self.level.base(row, code).wrapping_add(rank));
+        Step { landing, symbol: self.level.symbols[code] }
     }
 
     #[inline(always)]
     fn prefetch(&self, row: Landing) {
-        self.level.prefetch(row);
+        self.level.prefetch(row.0);
+    }
+
+    #[inline(always)]
+    fn code(&self, symbol: u8) -> Option<u64> {
+        self.packed.codes[usize::from(symbol)].map(u64::from)
+    }
+
+    fn letters(&self) -> Option<[u8; 4]> {
+        Some(self.packed.common)
     }
 
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
-    fn advance_quickly(&self, stops: &super::Stops, front: super::Front<u8>) -> usize {
-        avx2::advance(self.level, stops, front)
+    fn advance(&self, stops: &super::Stops, group: &mut super::Group) -> usize {
+        avx2::advance(self.level, stops, group)
     }
 }
 
@@ -112,16 +122,15 @@ impl Packed {
         order: &[u8],
         threads: usize,
     ) -> Result<Self, E> {
-        let (mut packed, mut counts) = (Self::pack(source, codes, threads)?, [0; 256]);
-        for level in std::iter::successors(Some(&packed), |level| level.rare.as_deref()) {
-            (0..4).for_each(|code| counts[usize::from(level.common[code])] += level.counts[code]);
-        }
+        let mut packed = Self::pack(source, codes, threads)?;
+        let counts = packed.histogram();
         debug_assert_eq!(counts.iter().sum::<u64>(), packed.rows);
 
         // Only now are the buckets known. Adding them to the chapters saves each step an addition.
         let starts = buckets::starts(&counts, order);
         if let Some(marker) = codes.marker {
-            packed.end = Step { landing: starts[usize::from(marker)], read: marker };
+            packed.end = Step { landing: Landing(starts[usize::from(marker)]), symbol: marker };
+            packed.codes[usize::from(marker)].get_or_insert(0);
         }
         let mut next = Some(&mut packed);
         while let Some(level) = next {
@@ -133,6 +142,14 @@ impl Packed {
             next = level.rare.as_deref_mut();
         }
         Ok(packed)
+    }
+
+    pub fn histogram(&self) -> buckets::Histogram {
+        let mut counts = [0; 256];
+        for level in std::iter::successors(Some(self), |level| level.rare.as_deref()) {
+            (0..4).for_each(|code| counts[usize::from(level.common[code])] += level.counts[code]);
+        }
+        counts
     }
 
     /// Leaves in each chapter the counts of those before it.
@@ -158,8 +175,10 @@ impl Packed {
             let own = std::mem::replace(chapter, counts);
             (0..4).for_each(|code| counts[code] += own[code]);
         }
-        let end = Step { landing: 0, read: 0 };
-        Ok(Self { blocks, chapters, common: codes.common, counts, rare, end, rows: rows as Row })
+        let (common, end, mut codes) =
+            (codes.common, Step { landing: Landing(0), symbol: 0 }, [None; 256]);
+        (0..).zip(common).for_each(|(code, symbol)| codes[usize::from(symbol)] = Some(code));
+        Ok(Self { blocks, chapters, common, counts, codes, rare, end, rows: rows as u64 })
     }
 
     /// Each level takes four more symbols, so there are at most 64.
@@ -180,14 +199,14 @@ impl Packed {
 
     /// A rare row's place in the rare column is its own, less the common rows above it.
     #[cold]
-    fn rare_step(&self, row: Row) -> Step<u8> {
+    fn rare_step(&self, row: u64) -> Step<u8> {
         let level = self.view().level;
         let block = level.block(row);
         let before_block = |code| {
             level.base(row, code).wrapping_sub(level.base(0, code)) + block.count_before(code)
         };
         let common = (0..4).map(before_block).sum::<u64>() + Raised::new(block, row).count_common();
-        self.rare.as_ref().expect("the rare rows are packed").view().step(row - common)
+        self.rare.as_ref().expect("the rare rows are packed").view().step(Place(row - common))
     }
 
     #[inline]

@@ -1,4 +1,9 @@
-//! The step of runs, for four lanes at once.
+//! The step of runs, for four lanes at once. Plainly:
+//!
+//! ```text
+//! place   = the landing, skipped on from run to run while it is past its run's end
+//! landing = target(the word of its run) + offset(place)
+//! ```
 #![expect(unsafe_code, reason = "see `docs/benchmarks.md` for the gain")]
 
 use std::arch::x86_64::*;
@@ -7,26 +12,26 @@ use bytemuck::{cast, cast_slice};
 
 use super::layout::{Layout, Word, Words};
 use crate::bwt::rows::four::{self, Four, Steps, all};
-use crate::bwt::rows::{Front, Landing, Stops};
+use crate::bwt::rows::{Group, Landing, Stops};
 use crate::cpu;
 
 /// Moves no lane unless the processor has AVX2.
 #[inline(always)]
-pub fn advance(runs: Words, stops: &Stops, front: Front<u8>) -> usize {
+pub fn advance(runs: Words, stops: &Stops, group: &mut Group) -> usize {
     // SAFETY: the processor has just said that it has the instructions.
-    if cpu::has_avx2() { unsafe { advance_wide(runs, *stops, front) } } else { 0 }
+    if cpu::has_avx2() { unsafe { advance_wide(runs, *stops, group) } } else { 0 }
 }
 
 #[target_feature(enable = "avx2")]
-fn advance_wide(runs: Words, stops: Stops, front: Front<u8>) -> usize {
+fn advance_wide(runs: Words, stops: Stops, group: &mut Group) -> usize {
     let step = |landings: &[Landing; 4]| {
         let Settled { places, words } = settle(&runs, landings);
         let landings = _mm256_add_epi64(target(runs.layout, words), offset(runs.layout, places));
-        let symbol = |lane: usize| runs.symbol(cast::<_, [Word; 4]>(words)[lane]);
-        (four::bits(four::are_stops(places, &stops)) == 0)
-            .then(|| Steps { landings, read: [symbol(0), symbol(1), symbol(2), symbol(3)] })
+        let symbol = |lane: usize| u64::from(runs.symbol(cast::<_, [Word; 4]>(words)[lane]));
+        let codes = cast([symbol(0), symbol(1), symbol(2), symbol(3)]);
+        Steps { places, landings, codes, left: all(0), pending: all(0) }
     };
-    four::advance(front, step, |landing| runs.prefetch(landing))
+    four::advance::<8>(group, &stops, step, |landing| runs.prefetch(landing))
 }
 
 /// Four places, and the words of their runs.

@@ -52,8 +52,8 @@ impl Layout {
 
     #[inline(always)]
     pub fn with_target(self, word: Word, target: Place) -> Word {
-        debug_assert!(target << self.code_bits >> self.last_shift == 0);
-        Word(word.0 | target << self.code_bits)
+        debug_assert!(target.0 << self.code_bits >> self.last_shift == 0);
+        Word(word.0 | target.0 << self.code_bits)
     }
 
     #[inline(always)]
@@ -63,21 +63,21 @@ impl Layout {
 
     #[inline(always)]
     pub fn target(self, word: Word) -> Place {
-        (word.0 & ((1 << self.last_shift) - 1)) >> self.code_bits
+        Place((word.0 & ((1 << self.last_shift) - 1)) >> self.code_bits)
     }
 
     pub fn place(self, run: usize, offset: u64) -> Place {
-        (run as Place) << self.run_shift | offset
+        Place((run as u64) << self.run_shift | offset)
     }
 
     #[inline(always)]
-    pub fn run(self, place: Place) -> usize {
-        (place >> self.run_shift) as usize
+    pub fn run(self, at: impl Into<Landing>) -> usize {
+        (at.into().0 >> self.run_shift) as usize
     }
 
     #[inline(always)]
-    pub fn offset(self, place: Place) -> u64 {
-        place & self.offset_mask
+    pub fn offset(self, at: impl Into<Landing>) -> u64 {
+        at.into().0 & self.offset_mask
     }
 
     /// Whether a landing is beyond the end of its run, whose word this is.
@@ -89,7 +89,7 @@ impl Layout {
     /// The same row, counted from the next run.
     #[inline(always)]
     pub fn skip(self, landing: Landing, word: Word) -> Landing {
-        landing + (self.offset_mask + 1 - self.len(word))
+        Landing(landing.0 + (self.offset_mask + 1 - self.len(word)))
     }
 
     #[inline(always)]
@@ -97,7 +97,7 @@ impl Layout {
         loop {
             let word = words[self.run(landing)];
             if !self.is_past(landing, word) {
-                return landing;
+                return Place(landing.0);
             }
             landing = self.skip(landing, word);
         }

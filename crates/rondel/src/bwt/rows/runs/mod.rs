@@ -18,6 +18,7 @@ mod layout;
 
 use super::buckets::{self, Histogram};
 use super::{Landing, Place, Row, Rows, Step, Table};
+use crate::bwt::tuning;
 use crate::memory::{self, Buffer, Exhausted};
 use layout::{Layout, Word, Words};
 
@@ -30,7 +31,7 @@ const MAX_OFFSET_BITS: u32 = 24;
 /// How often each symbol occurs, and in how many runs, from a first pass over a column.
 #[derive(Clone)]
 pub struct Census {
-    counts: Histogram,
+    pub counts: Histogram,
     pub runs: u64,
     /// The words that may be used even if there are fewer runs.
     free: u64,
@@ -70,7 +71,7 @@ pub struct Runs {
     layout: Layout,
     symbols: [u8; 256],
     /// The first row of every `SIGNPOSTED`th run.
-    signposts: Vec<Row>,
+    signposts: Vec<u64>,
 }
 
 impl Table for Runs {
@@ -85,14 +86,12 @@ impl Table for Runs {
 #[derive(Clone, Copy)]
 struct View<'a> {
     runs: Words<'a>,
-    signposts: &'a [Row],
+    signposts: &'a [u64],
 }
 
 impl Rows for View<'_> {
     type Symbol = u8;
-    type Read = u8;
-    const LANES: usize = 32;
-    const SLOWLY: usize = 4;
+    const LANES: usize = tuning::RUN_LANES;
 
     fn places(&self) -> Place {
         self.runs.layout.place(self.runs.words.len() - 1, 0)
@@ -100,10 +99,10 @@ impl Rows for View<'_> {
 
     fn has(&self, place: Place) -> bool {
         let Words { words, layout, .. } = self.runs;
-        !layout.is_past(place, words[layout.run(place)])
+        !layout.is_past(place.into(), words[layout.run(place)])
     }
 
-    fn place(&self, row: Row) -> Place {
+    fn place(&self, Row(row): Row) -> Place {
         let Words { words, layout, .. } = self.runs;
         let signpost = self.signposts.partition_point(|&first| first <= row) - 1;
         let (mut run, mut offset) = (signpost * SIGNPOSTED, row - self.signposts[signpost]);
@@ -117,8 +116,11 @@ impl Rows for View<'_> {
     fn step(&self, place: Place) -> Step<u8> {
         let Words { words, layout, .. } = self.runs;
         let word = words[layout.run(place)];
-        debug_assert!(!layout.is_past(place, word), "a step starts from a settled place");
-        Step { landing: layout.target(word) + layout.offset(place), read: self.runs.symbol(word) }
+        debug_assert!(!layout.is_past(place.into(), word), "a step starts from a settled place");
+        Step {
+            landing: Landing(layout.target(word).0 + layout.offset(place)),
+            symbol: self.runs.symbol(word),
+        }
     }
 
     #[inline(always)]
@@ -133,8 +135,8 @@ impl Rows for View<'_> {
 
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
-    fn advance_quickly(&self, stops: &super::Stops, front: super::Front<u8>) -> usize {
-        avx2::advance(self.runs, stops, front)
+    fn advance(&self, stops: &super::Stops, group: &mut super::Group) -> usize {
+        avx2::advance(self.runs, stops, group)
     }
 }
 
@@ -176,13 +178,14 @@ impl Runs {
         let mut runs = Self { words: buffer, layout, symbols, signposts };
 
         // 2. Each symbol's runs land one after another, from the start of its bucket.
-        let mut next = buckets::starts(&census.counts, order).map(|row| runs.rows().place(row));
+        let mut next =
+            buckets::starts(&census.counts, order).map(|row| runs.rows().place(Row(row)));
         let words = runs.words.get::<Word>(len)?;
         for run in 0..len - 1 {
             let word = words[run];
             let target = &mut next[usize::from(symbols[usize::from(word.0 as u8)])];
             words[run] = layout.with_target(word, *target);
-            *target = layout.settle(words, *target + layout.len(word));
+            *target = layout.settle(words, Landing(target.0 + layout.len(word)));
         }
         Ok(runs)
     }

@@ -6,20 +6,21 @@ use super::Error;
 use super::bytes::Bytes;
 use crate::bwt::format::{Counts, Fault, Format, fmd};
 use crate::bwt::rows::runs::Census;
+use crate::bwt::tuning;
 
-pub(super) struct File {
+pub(super) struct Stored {
     pub bytes: Bytes,
     pub format: Format,
     counts: Counts,
     pub progress: Progress,
 }
 
-impl File {
+impl Stored {
     /// Most of an `.fmd` is checked only when it is used. Any other is read through.
     pub fn new(bytes: Bytes) -> Result<Self, Error> {
         let (format, mut counts) = (Format::of(&bytes).ok_or(Error::Unknown)?, [0; 6]);
         let counted = match format {
-            Format::Fmd => fmd::File::open(&bytes).map(|file| counts = file.counts),
+            Format::Fmd => fmd::Blocks::open(&bytes).map(|file| counts = file.counts),
             _ => format.visit(&bytes, |code, len| counts[usize::from(code)] += len),
         };
         counted.map_err(|fault| Error::damaged(format, fault))?;
@@ -54,8 +55,8 @@ impl File {
     }
 
     /// `None` if it has another format.
-    pub fn fmd(&self) -> Result<Option<fmd::File<'_>>, Error> {
-        let opened = (self.format == Format::Fmd).then(|| fmd::File::open(&self.bytes));
+    pub fn fmd(&self) -> Result<Option<fmd::Blocks<'_>>, Error> {
+        let opened = (self.format == Format::Fmd).then(|| fmd::Blocks::open(&self.bytes));
         opened.transpose().map_err(|fault| self.damaged(fault))
     }
 
@@ -64,6 +65,11 @@ impl File {
         let letters = self.format.letters();
         let add = &mut |code, len| add(letters[usize::from(code)], len);
         self.format.visit_whole(&self.bytes, add).map_err(|fault| self.damaged(fault))
+    }
+
+    /// Whether it is an `.fmd` with too many runs to be worth counting.
+    pub fn is_dense(&self) -> bool {
+        self.format == Format::Fmd && self.bytes.len() as u64 >= self.rows() / tuning::DENSE
     }
 
     pub fn census(&self, free_runs: u64) -> Result<Census, Error> {
@@ -80,7 +86,7 @@ impl File {
 /// Steps taken, and steps foreseen.
 #[derive(Default)]
 pub(super) struct Progress {
-    done: AtomicU64,
+    pub done: AtomicU64,
     foreseen: AtomicU64,
 }
 

@@ -13,6 +13,7 @@ pub const CTRL_Z: char = '\x1a';
 
 const BLOCK: usize = 1 << 15;
 
+/// What some bytes may be.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Encodings {
     /// UTF-8 and nothing else: no byte-order mark, and no gzip.
@@ -34,6 +35,7 @@ pub struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
+    /// Fails if the bytes are in a container that cannot be read.
     pub fn new(bytes: impl Read + Send + 'a, encodings: Encodings) -> Result<Self> {
         let bare = encodings == Encodings::Bare;
         Ok(Self {
@@ -114,6 +116,7 @@ impl<'a> Text<'a> {
         (encoding.output_encoding() != UTF_8).then(note)
     }
 
+    /// The rest, line by line.
     pub fn lines(self) -> Lines<'a> {
         Lines { text: self, buffer: String::new(), at: 0, number: 0 }
     }
@@ -129,11 +132,13 @@ pub struct Lines<'a> {
 }
 
 impl Lines<'_> {
+    /// As [`Text::guess`].
     pub fn guess(&self) -> Option<String> {
         self.text.guess()
     }
 
     /// The next line and its number.
+    #[expect(clippy::should_implement_trait, reason = "each line borrows from the reader")]
     pub fn next(&mut self) -> Result<Option<(u64, &str)>> {
         let (mut end, mut more) = (self.at, true);
         self.number += 1;
@@ -184,6 +189,14 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
 pub fn place(before: &str) -> String {
     let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
     format!("line {}, column {}", lines(before).count(), line.chars().count() + 1)
+}
+
+/// A value for a message: quoted, escaped and cut short.
+pub fn quote(value: &str) -> String {
+    match value.char_indices().nth(40) {
+        Some((end, _)) => format!("{:?}…", &value[..end]),
+        None => format!("{value:?}"),
+    }
 }
 
 #[cfg(test)]

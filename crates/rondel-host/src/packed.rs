@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read};
 use anyhow::{Result, bail};
 use flate2::read::MultiGzDecoder;
 
+/// A stream of any kind.
 pub type Bytes<'a> = Box<dyn Read + Send + 'a>;
 
 /// Enough of a file to tell its kind.
