@@ -90,6 +90,8 @@ pub struct Tuning {
     pub batch: u64,
     /// The steps that a batch may take before a survey is the better way.
     pub patience: u64,
+    /// Strings are spooled whole only if their average length is above this.
+    pub spooled_average: u64,
     /// The walks in a batch of surveyed strings.
     pub batch_walks: usize,
     /// The least spacing of the samples that are kept for regions, and the most that are kept.
@@ -111,6 +113,7 @@ impl Tuning {
         strip: 17 * 64,
         batch: 1 << 20,
         patience: 1 << 24,
+        spooled_average: 1 << 12,
         batch_walks: 2048,
         mark_spacing: 256,
         most_marks: 1 << 17,
@@ -130,6 +133,7 @@ impl Tuning {
         strip: 8,
         batch: 16,
         patience: 700,
+        spooled_average: 0,
         batch_walks: 4,
         mark_spacing: 1,
         most_marks: 8,

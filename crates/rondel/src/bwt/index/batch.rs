@@ -46,7 +46,7 @@ pub(super) enum Reach {
 pub(super) struct Batch {
     pub segments: Vec<Segment>,
     pub text: Vec<u8>,
-    spool: Vec<u8>,
+    spool: Buffer,
 }
 
 /// Some walks on an index's rows.
@@ -109,8 +109,8 @@ impl<'a> Walks<'a> {
 
 const PATIENT: &str = "walks to the next cut are never given up";
 
-/// Walks all the rows. Their symbols are kept if the strings `are_long` and there is room.
-pub(super) fn survey(context: &Context, rows: &Reader, are_long: bool) -> Result<Survey, Error> {
+/// Walks all the rows. Their symbols are kept if there is room.
+pub(super) fn survey(context: &Context, rows: &Reader) -> Result<Survey, Error> {
     let (walks, strings) =
         (Walks::new(context, rows, Reach::NextCut), context.file.strings() as usize);
     let spooled = || {
@@ -126,7 +126,7 @@ pub(super) fn survey(context: &Context, rows: &Reader, are_long: bool) -> Result
         Ok(Survey::Spooled { text, spool, ends })
     };
     // Runs are far smaller than any spool, and an `.fmd` has no table only for want of memory.
-    if are_long && rows.kind() == Kind::Packed && context.has_room_to_spool() {
+    if rows.kind() == Kind::Packed && context.has_room_to_spool() {
         match spooled() {
             Err(Error::Memory(_)) => {}
             spooled => return spooled,
@@ -214,6 +214,13 @@ impl Batch {
             (walk, Segment { origin: Origin::Cut(cut), .. }) => walks.at_cut(walk, cut.get()),
             (walk, Segment { string, .. }) => walks.at_root(walk, string),
         };
+        let expected = match reach {
+            Reach::Whole { patience } => (segments.len() as u64)
+                .saturating_mul(context.file.average())
+                .min(patience) as usize,
+            Reach::NextCut => segments.iter().map(|segment| segment.len + 1).sum(),
+        };
+        let spool = spool.get(rows.spool_bytes(expected))?;
         let Some(walked) = walks.run(segments.len(), 1, Some(spool), &start)? else {
             return Ok(false);
         };
@@ -223,8 +230,6 @@ impl Batch {
             .for_each(|(segment, measure)| segment.len = measure.len);
         let joined = Text::join(walked, (0..segments.len()).map(|walk| (walk, false)), &[])?;
         joined.read(spool, 0, &mut at_least(text, joined.len())?[..joined.len()]);
-        // The next batch will be much like this one.
-        at_least(spool, rows.spool_bytes(joined.len() + segments.len()))?;
         Ok(true)
     }
 }

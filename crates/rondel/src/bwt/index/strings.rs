@@ -231,8 +231,7 @@ impl Strings {
             context.file.progress.foresee(context.building(Way::Table) + context.file.rows());
         }
         let rows = context.reader(Way::Table)?;
-        let are_long = context.tuning.is_long(context.file.average(), rows.lanes());
-        let survey = context.survey().get_or_init(|| batch::survey(context, &rows, are_long));
+        let survey = context.survey().get_or_init(|| batch::survey(context, &rows));
         self.waiting =
             batch::split(context, &rows, long, survey.as_ref().map_err(Clone::clone)?)?.into();
         Ok(())

@@ -122,11 +122,12 @@ impl Context {
         Packed::bytes(self.file.rows(), self.file.strings() + self.file.count('N'))
     }
 
-    /// Whether a spool of every string fits beside packed rows. It has two bits for each row, and a
-    /// word for each `N`.
+    /// Whether a spool of every string fits beside packed rows. It has two bits for each row, a word
+    /// for each `N`, and while it is made several for each string.
     pub fn has_room_to_spool(&self) -> bool {
-        self.table_bytes() + self.file.rows() / 4 + self.file.count('N').saturating_mul(4)
-            <= self.memory
+        let spool = self.file.rows() / 4 + self.file.count('N').saturating_mul(4);
+        self.file.average() > self.tuning.spooled_average
+            && self.table_bytes().saturating_add(spool) <= self.memory
     }
 
     fn build(&self) -> Result<Option<Built>, Error> {
