@@ -2,21 +2,23 @@
 
 use std::path::Path;
 
+use fastrand::Rng;
 use rondel::bwt;
 use serde_json::json;
 
 use crate::bwt::per_symbol;
 use crate::corpora::{Corpora, sized};
-use crate::measure::{median, race};
+use crate::measure::{Times, median, race};
+use crate::other::Other;
 use crate::process::Process;
 use crate::results::{comparison, row, table, versus};
 
-pub fn run(target: &Path, corpora: &Corpora) {
+pub fn run(target: &Path, corpora: &Corpora, other: &mut Other) {
     let (rondel, path) = (target.join("release/rondel"), target.join("bench/column"));
     let file = path.to_str().unwrap();
     let longest =
         corpora.longest.iter().map(|path| ("source".into(), std::fs::read(path).unwrap()));
-    let (mut against_other, mut cores) = (Vec::new(), Vec::new());
+    let mut cores = Vec::new();
     for (name, text) in corpora.all().chain(longest) {
         let (column, index) = bwt::encode(&text).unwrap();
         std::fs::write(file, column).unwrap();
@@ -39,7 +41,7 @@ pub fn run(target: &Path, corpora: &Corpora) {
         cores.push(json!({
             "Work": work,
             "Two threads' ratio": on_two.ratio(&on_one),
-            "Target": if name == "genomes" { 1.7 } else { 1.8 },
+            "Target": 1.7,
             "Serial share, %": 100.0 * serial,
             "Predicted 16 threads' ratio": 1.0 / (serial + (1.0 - serial) / 16.0),
         }));
@@ -50,13 +52,9 @@ pub fn run(target: &Path, corpora: &Corpora) {
         });
         row([comparison(&work, "libsais", &theirs, &ours, Some(3.5)), more]);
 
-        if let Some(other) = std::env::var_os("OTHER_RONDEL") {
-            let other = decode(other.as_ref(), "1");
-            assert!(other.output() == text);
-            against_other.push((
-                work,
-                race(rounds, [&mut || other.run(), &mut || one.run()]).map(|it| it.per(text.len())),
-            ));
+        other.compare(&work, &one, rounds, if name == "genomes" { 1.3 } else { 1.0 });
+        if name == "english" || name == "genomes" {
+            from_cold(&libsais, &one, &path, text.len());
         }
         if name == "genomes" {
             readable(&rondel, file, text);
@@ -64,9 +62,31 @@ pub fn run(target: &Path, corpora: &Corpora) {
     }
     table("cores");
     cores.into_iter().for_each(|cells| row([cells]));
-    table("other build");
-    for (work, [theirs, ours]) in against_other {
-        versus(&work, "`OTHER_RONDEL`", &theirs, &ours, None);
+    through_links(&rondel, file, corpora, other);
+}
+
+fn from_cold(theirs: &Process, ours: &Process, file: &Path, len: usize) {
+    let rounds = (0..3).map(|_| (theirs.cold_seconds(file), ours.cold_seconds(file)));
+    let [theirs, ours] = <[_; 2]>::from(rounds.unzip()).map(|times| Times(times).per(len));
+    versus("the same from cold", "libsais", &theirs, &ours, None);
+}
+
+/// Columns that no compact kind of rows serves.
+fn through_links(rondel: &Path, file: &str, corpora: &Corpora, other: &mut Other) {
+    let (_, text) = corpora.main().next().unwrap();
+    let (mut random, even) = (vec![0; text.len()], &text[..text.len() / 4 * 4]);
+    Rng::with_seed(1).fill(&mut random);
+    for (work, text, symbols, rounds) in [
+        ("random bytes", &random[..], "u8", 7),
+        ("16-bit symbols", even, "u16", 7),
+        ("32-bit symbols", even, "u32", 7),
+        ("900 kB", &text[..text.len().min(900_000)], "u8", 101),
+    ] {
+        let (plain, encoded) = (file, &format!("{file}.bwt"));
+        std::fs::write(plain, text).unwrap();
+        Process::new(rondel, &["bwt", "encode", plain, "--symbols", symbols, "-o", encoded]).run();
+        let decode = Process::new(rondel, &["bwt", "decode", encoded, "--threads", "1"]);
+        other.compare(work, &decode, rounds, 1.0);
     }
 }
 

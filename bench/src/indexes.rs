@@ -9,12 +9,13 @@ use fastrand::Rng;
 use serde_json::json;
 
 use crate::measure::race;
+use crate::other::Other;
 use crate::process::{Process, is_installed};
 use crate::results::{comparison, memory, row};
 
 type Sequences = Vec<Vec<u8>>;
 
-pub fn run(target: &Path) {
+pub fn run(target: &Path, other: &mut Other) {
     let (rondel, mut rng) = (target.join("release/rondel"), Rng::with_seed(1));
     let fasta = fs::read_to_string(target.join("corpora/genomes.fa")).unwrap();
     let record = |record: &str| record.lines().skip(1).flat_map(str::bytes).map(letter).collect();
@@ -41,6 +42,9 @@ pub fn run(target: &Path) {
         ropebwt3(&rondel, "reads", &reads, 25.0);
         ropebwt3(&rondel, "pangenome", &pangenome, 30.0);
         one_read(&rondel);
+        for (name, goal) in [("genomes.fmd", 2.5), ("reads.fmd", 1.0), ("pangenome.fmd", 1.0)] {
+            other.compare(name, &decode(&rondel, name, "1"), 7, goal);
+        }
     }
     if is_installed("sga") {
         sga(&rondel, &reads);

@@ -8,6 +8,7 @@ mod indexes;
 mod libsais;
 mod measure;
 mod mix;
+mod other;
 mod plan;
 mod process;
 mod queue;
@@ -32,6 +33,7 @@ fn main() {
     }
     let target = Path::new(&rest[0]);
     let corpora = Corpora::new(target, &rest[1..]);
+    let mut other = other::Other::default();
     results::table(group);
     match group.as_str() {
         "tasks" => tasks::run(target),
@@ -43,10 +45,11 @@ fn main() {
         "bwt" => bwt::large(&corpora),
         "bwt-small" => bwt::small(&corpora),
         "bwt-more" => bwt::more(&corpora),
-        "bwt-process" => commands::run(target, &corpora),
+        "bwt-process" => commands::run(target, &corpora, &mut other),
         "bwt-rows" => rows::run(target),
-        "regions" => regions::run(target),
-        "indexes" => indexes::run(target),
+        "regions" => regions::run(target, &mut other),
+        "indexes" => indexes::run(target, &mut other),
         _ => panic!("there is no group {group:?}"),
     }
+    other.show();
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 /// Seconds for each round.
 #[derive(Clone)]
-pub struct Times(Vec<f64>);
+pub struct Times(pub Vec<f64>);
 
 pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);

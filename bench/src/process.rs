@@ -2,9 +2,10 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub struct Process {
     words: Vec<String>,
@@ -21,6 +22,26 @@ impl Process {
     /// Puts a file on its standard input.
     pub fn reading(self, input: &Path) -> Self {
         Self { input: input.into(), ..self }
+    }
+
+    /// The same words and input, for another program.
+    pub fn through(&self, program: impl AsRef<Path>) -> Self {
+        let words: Vec<&str> = self.words[1..].iter().map(String::as_str).collect();
+        Self::new(program, &words).reading(&self.input)
+    }
+
+    /// The seconds of a run after a rest, with neither the program nor its file in memory. A virtual
+    /// machine gives free pages back to its host meanwhile, so the first touch of each costs more.
+    pub fn cold_seconds(&self, file: &Path) -> f64 {
+        for file in [file, self.words[0].as_ref()].map(|path| File::open(path).unwrap()) {
+            file.sync_all().unwrap();
+            // SAFETY: the descriptor is open, and this only drops clean pages from the cache.
+            unsafe { libc::posix_fadvise(file.as_raw_fd(), 0, 0, libc::POSIX_FADV_DONTNEED) };
+        }
+        std::thread::sleep(Duration::from_secs(10));
+        let start = Instant::now();
+        self.run();
+        start.elapsed().as_secs_f64()
     }
 
     fn command(&self, words: &[impl AsRef<OsStr>]) -> Command {

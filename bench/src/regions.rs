@@ -6,13 +6,14 @@ use std::path::Path;
 use fastrand::Rng;
 
 use crate::measure::race;
+use crate::other::Other;
 use crate::process::{Process, is_installed};
-use crate::results::{comparison, memory, row};
+use crate::results::{alone, comparison, memory, row};
 
 const LEN: usize = 20_000_000;
 const REGION: usize = 10_000;
 
-pub fn run(target: &Path) {
+pub fn run(target: &Path, other: &mut Other) {
     if !is_installed("ropebwt3") {
         return;
     }
@@ -28,6 +29,7 @@ pub fn run(target: &Path) {
     let one = Reading::checked(decode("one.fmd", &first), &bases[..REGION]);
     let whole = Reading::checked(decode("one.fmd", &["--strings", "chr0"]), &bases[..LEN]);
     duel("10 kb from the start of 2·10⁷ bases", &one, "that whole string", &whole, Some(20.0));
+    other.compare("10 kb of 2·10⁷ bases", &one.0, 21, 4.0);
 
     let mut rng = Rng::with_seed(1);
     let starts: Vec<usize> = (0..1000).map(|_| rng.usize(..LEN - REGION)).collect();
@@ -42,6 +44,19 @@ pub fn run(target: &Path) {
         comparison("1,000 such regions, a base", "that whole string", &theirs, &ours, Some(0.5)),
         memory(whole.0.peak(), many.0.peak()),
     ]);
+
+    // A table pays off somewhere among these. Were it built too late, more would be the faster.
+    for count in [30, 300, 3000, 30_000] {
+        let starts: Vec<usize> = (0..count).map(|_| rng.usize(..LEN - 20)).collect();
+        let line = |start: &usize| format!("chr0:{}-{}\n", start + 1, start + 20);
+        fs::write("short.txt", starts.iter().map(line).collect::<String>()).unwrap();
+        let all: Vec<u8> =
+            starts.iter().flat_map(|&start| &bases[start..][..20]).copied().collect();
+        let Reading(short) =
+            Reading::checked(decode("one.fmd", &["--regions-file", "short.txt"]), &all);
+        let [times] = race(7, [&mut || short.run()]);
+        alone(&format!("{count} regions of 20 bases, in all"), &times);
+    }
 
     if is_installed("samtools") {
         let faidx =

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use rondel::bwt::file::{Symbols, Width};
+use rondel::bwt::file::{Text, Width};
 use rondel::bwt::{self, Decoder, Form, Index};
 
 use crate::corpora::sized;
@@ -22,9 +22,10 @@ pub fn serve(job: &str, words: &[String]) {
         let index = unsafe { Index::map(&file) }.unwrap().rows(kind);
         return std::io::stdout().write_all(&index.get(number as u64).unwrap()).unwrap();
     }
-    let mut data = Symbols::read(&file, Width::U8, file.metadata().unwrap().len()).unwrap();
-    data.decode(Form::Indexed(number), &mut Decoder::new().rows(kind)).unwrap();
-    std::io::stdout().write_all(data.bytes()).unwrap();
+    let decoder = &mut Decoder::new().rows(kind);
+    let text = Text::of_bare_file(&file, Width::U8, Form::Indexed(number), decoder).unwrap();
+    assert!(decoder.has_used(kind));
+    text.write(std::io::stdout()).unwrap();
 }
 
 /// `words` are a job, a file and a number. The first kind is the one that is chosen.
@@ -45,18 +46,21 @@ pub fn run(target: &Path) {
             .map(|name| fs::read(target.join("corpora").join(name)).unwrap());
     let versions =
         |text: &[u8]| (0..200).flat_map(|cut| &text[cut..200_000]).copied().collect::<Vec<_>>();
+    let mut random = vec![0; english.len()];
+    fastrand::Rng::with_seed(1).fill(&mut random);
     let path = target.join("bench/column");
     let file = path.to_str().unwrap();
     for (name, text, kinds) in [
-        ("english", &english[..], ["Pairs", "Links"]),
-        ("source", &source, ["Pairs", "Links"]),
-        ("source", &long_source, ["Pairs", "Links"]),
-        ("genomes", &genomes, ["Packed", "Pairs"]),
-        ("200 versions of some English", &versions(&english), ["Runs", "Pairs"]),
+        ("english", &english[..], ["Lines", "Links"]),
+        ("source", &source, ["Lines", "Links"]),
+        ("source", &long_source, ["Lines", "Links"]),
+        ("genomes", &genomes, ["Packed", "Lines"]),
+        ("200 versions of some English", &versions(&english), ["Runs", "Lines"]),
         ("200 versions of some DNA", &versions(&genomes), ["Runs", "Packed"]),
-        ("machine-code", &machine_code, ["Links", "Pairs"]),
-        ("english", &english[..900_000], ["Links", "Pairs"]),
-        ("english", &english[..4_000_000], ["Links", "Pairs"]),
+        ("machine-code", &machine_code, ["Lines", "Links"]),
+        ("random bytes", &random, ["Links", "Lines"]),
+        ("english", &english[..900_000], ["Links", "Lines"]),
+        ("english", &english[..4_000_000], ["Links", "Lines"]),
     ] {
         let (column, index) = bwt::encode(text).unwrap();
         fs::write(file, column).unwrap();

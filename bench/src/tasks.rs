@@ -18,7 +18,7 @@ pub fn run(target: &Path) {
     for (task, header, numbers, goal) in [
         ("conductors", "20000000000000 100000", times, 15.0),
         ("spiders", "99856 316", powers, 1.5),
-        ("cipher", "200000 200000", rondel::bwt::encode_marked(&text, 0).unwrap(), 2.0),
+        ("cipher", "200000 200000", rondel::bwt::encode_marked(&text, 0).unwrap(), 2.2),
     ] {
         let input = target.join(format!("bench/{task}.in"));
         let numbers: Vec<String> = numbers.iter().map(u32::to_string).collect();

@@ -48,6 +48,8 @@ class Sampler(DistributedSampler):  # type: ignore[misc, type-arg, unused-ignore
         # Where the next pass starts, with the batches before it, if not where this one did.
         self._next_pass: tuple[int, int] | None = None
         self._told_length: int | None = None
+        # It waits for the first turn, since Lightning hides an error from a loader that is starting.
+        self._refusal: str | None = None
 
     def __len__(self) -> int:
         """The length of the whole pass. A framework counts the batches before a resume in that."""
@@ -69,6 +71,8 @@ class Sampler(DistributedSampler):  # type: ignore[misc, type-arg, unused-ignore
 
     def _turns(self) -> Iterator[int]:
         for turn in self._place.shard:
+            if self._refusal:
+                raise ValueError(self._refusal)
             # Workers fetch the first batches before the training loop has begun.
             if self._yielded % self._place.shard.batch_size == 0 and not self._place.shard.start:
                 _readers.check_loaded()
@@ -93,7 +97,7 @@ class Sampler(DistributedSampler):  # type: ignore[misc, type-arg, unused-ignore
         if restored := _readers.restoring(self):
             self._allow_for(restored)
         if told is not None and told < len(self) and _readers.is_under_lightning():
-            raise ValueError(
+            self._refusal = (
                 f"with this state the sampler's length grows from {told // batch_size} to"
                 f" {len(self) // batch_size} batches, but Lightning would stop at the old length,"
                 " before the plan's end; use rondel.lightning.DataModule"

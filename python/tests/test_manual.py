@@ -1,5 +1,6 @@
 import doctest
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -29,25 +30,13 @@ def test_the_docstrings_run(value):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "python/README.md", "docs/python.md", "docs/packing.md"]
+    "page", ["python/README.md", "docs/python.md", "docs/packing.md", "docs/recipes.md"]
 )
 def test_the_manual_runs(page, tmp_path, monkeypatch):
+    """The training jobs need the frameworks, so `examples/test_manual.py` runs those."""
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     check_examples(read(page).replace("\n```", "\n\n```"), {})
-
-
-def test_the_recipes_are_lines_of_the_examples():
-    def lines(code):
-        return {line.strip() for line in code.splitlines()} - {"..."}
-
-    recipes = re.findall(
-        r"(examples/\w+\.py)[^#]*?```python\n(.*?)```",
-        read("docs/python.md") + read("docs/training.md"),
-        re.S,
-    )
-    assert len(recipes) >= 8
-    for example, recipe in recipes:
-        assert lines(recipe) <= lines(read(example))
 
 
 def local_links(page):

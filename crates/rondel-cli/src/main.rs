@@ -1,5 +1,7 @@
 //! The `rondel` command: parse, call the library, write.
 
+#[cfg(unix)]
+mod allocator;
 mod commands;
 mod input;
 mod output;

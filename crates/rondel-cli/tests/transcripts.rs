@@ -1,7 +1,7 @@
 //! Runs every `console` block of the manual and of `tests/transcripts`, and compares the output.
 //!
-//! A page's commands run in order, in bash, in one empty folder. Standard error follows standard
-//! output, and a status other than 0 is shown as `[1]`. `SNAPSHOTS=overwrite` rewrites the pages.
+//! A page's commands run in order, in bash, in one folder, which has only the parts of the checkout
+//! that they name. Standard error follows standard output, and a status other than 0 is shown as `[1]`. `SNAPSHOTS=overwrite` rewrites the pages.
 #![cfg(unix)]
 
 use std::path::{Path, PathBuf};
@@ -40,7 +40,11 @@ fn run(command: &str, folder: &Path) -> String {
 fn check(page: &str) {
     let (page, folder) = (path(page), tempfile::tempdir().unwrap());
     let (mut replayed, mut inside, mut commands) = (String::new(), false, 0);
-    for line in fs::read_to_string(&page).unwrap().split_inclusive('\n') {
+    let text = fs::read_to_string(&page).unwrap();
+    for name in ["examples", "crates"].into_iter().filter(|it| text.contains(&format!(" {it}/"))) {
+        std::os::unix::fs::symlink(path("../..").join(name), folder.path().join(name)).unwrap();
+    }
+    for line in text.split_inclusive('\n') {
         if let Some(command) = line.strip_prefix("$ ").filter(|_| inside) {
             replayed += &(line.to_owned() + &run(command, folder.path()));
             commands += 1;
@@ -71,6 +75,7 @@ pages! {
     manual_indexes: "../../docs/indexes.md",
     manual_mix: "../../docs/mix.md",
     manual_packing: "../../docs/packing.md",
+    manual_recipes: "../../docs/recipes.md",
     manual_schedule: "../../docs/schedule.md",
     manual_tasks: "../../docs/tasks.md",
     bwt: "tests/transcripts/bwt.md",
@@ -81,6 +86,7 @@ pages! {
     pack: "tests/transcripts/pack.md",
     plans: "tests/transcripts/plans.md",
     queries: "tests/transcripts/queries.md",
+    recipes: "tests/transcripts/recipes.md",
     regions: "tests/transcripts/regions.md",
     tables: "tests/transcripts/tables.md",
     tasks: "tests/transcripts/tasks.md",
@@ -91,7 +97,8 @@ fn the_manual_shows_the_present_pictures() {
     let plan = "rondel mix --weights web=70,code=20,books=10 --ramp 8M..9M:code=1,math=1 \
         --sizes web=9M,code=1M,books=150K,math=600K --epochs code=3,books=4,math=2 --drain --length 10M";
     let conductors = "echo 10 3 3 5 6 | rondel explain conductors";
-    for (name, command) in [("plan", plan), ("conductors", conductors)] {
+    let recipe = "rondel recipe ../../examples/run.yaml";
+    for (name, command) in [("plan", plan), ("conductors", conductors), ("run", recipe)] {
         let svg = run(&format!("{command} --svg -"), &path(""));
         assert_data_eq!(svg, Data::read_from(&path(&format!("../../docs/{name}.svg")), None).raw());
     }

@@ -32,6 +32,11 @@ pub fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), Exhausted> {
     items.try_reserve(more).map_err(|_| exhausted::<T>(2 * items.len() + more))
 }
 
+/// Whether the process's limits leave room for so many more bytes. It touches none of them.
+pub fn could_take(bytes: usize) -> bool {
+    MmapMut::map_anon(bytes).is_ok()
+}
+
 /// Memory for items of any plain type. It starts as zeros, and is kept when less is asked for.
 #[derive(Debug, Default)]
 pub struct Buffer {

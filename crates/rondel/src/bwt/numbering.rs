@@ -4,8 +4,8 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
-use super::Error;
 use super::symbol::Symbol;
+use super::{Error, tuning};
 use crate::cpu;
 use crate::memory::{self, Buffer};
 
@@ -22,7 +22,7 @@ impl<'a, S: Symbol> Numbering<'a, S> {
         let (keys, mut known) = (room.get(symbols.len())?, Known::new(1 << 10)?);
         for (at, (key, &symbol)) in keys.iter_mut().zip(symbols).enumerate() {
             symbols
-                .get(at + AHEAD)
+                .get(at + tuning::SYMBOLS_AHEAD)
                 .inspect(|&&later| cpu::prefetch(&known.slots, known.home(later)));
             *key = known.key(symbol)?;
         }
@@ -40,10 +40,6 @@ impl<'a, S: Symbol> Numbering<'a, S> {
         Ok(ranks)
     }
 }
-
-/// How many symbols ahead a slot is prefetched. A general hash map cannot do that, and takes
-/// twice as long (`bench/run bwt`).
-const AHEAD: usize = 16;
 
 /// In place of a key, marks a free slot.
 const FREE: u32 = u32::MAX;

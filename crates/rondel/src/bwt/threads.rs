@@ -3,6 +3,9 @@
 use std::sync::Mutex;
 use std::thread;
 
+use super::tuning;
+use crate::memory;
+
 /// Does every job, on this thread and up to `threads − 1` others. The results are in order.
 pub(super) fn map<J: Send, T: Send>(
     threads: usize,
@@ -44,8 +47,9 @@ pub(super) fn share(len: usize, threads: usize) -> usize {
 
 fn on_each(threads: usize, worker: &(dyn Fn() + Sync)) {
     thread::scope(|scope| {
-        for _ in 1..threads {
-            // If the system refuses a thread, the others do its share.
+        // A thread that finds no memory while it starts would abort the process. So each needs some
+        // to spare. If there is none, or the system refuses a thread, the others do its share.
+        for _ in (1..threads).take_while(|_| memory::could_take(tuning::THREAD_ROOM)) {
             let _ = thread::Builder::new().spawn_scoped(scope, worker);
         }
         worker();

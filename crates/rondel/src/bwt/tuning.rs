@@ -11,8 +11,16 @@ pub const RUN_LANES: usize = 32;
 pub const FMD_LANES: usize = 8;
 pub const LEG_LANES: usize = 96;
 
+/// How many symbols ahead a slot of their numbering is prefetched. A general hash map cannot do that,
+/// and takes twice as long (`bench/run bwt`).
+pub const SYMBOLS_AHEAD: usize = 16;
+
 /// Walks that a thread claims at once, so that short strings do not contend for them.
 pub const CLAIM: usize = 16;
+
+/// The memory that must be free for a thread to be started: its stack, and what others that are still
+/// starting may take meanwhile.
+pub const THREAD_ROOM: usize = 32 << 20;
 
 /// The bytes of a text or a column that are handled at a time, so that they stay in the cache.
 pub const CHUNK: usize = 1 << 17;

@@ -19,9 +19,6 @@ use crate::output::{self, file, progress};
 /// Ranges up to this long have their names held, if they are chosen out of order.
 const KEPT: u64 = 1 << 16;
 
-/// With up to this many symbols, a table is smaller than the rest of the process.
-const SMALL: u64 = 1 << 24;
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "The sequences of an index")]
 #[group(multiple = true, conflicts_with = "bare")]
@@ -75,8 +72,9 @@ impl Choice {
         regions: &RegionFlags,
         sink: &mut Sink,
     ) -> Result<()> {
-        let free = || (index.symbols() > SMALL).then(rondel_host::memory::free).flatten();
-        let index = index.clone().memory(self.memory.or_else(free).unwrap_or(u64::MAX));
+        let index = index
+            .clone()
+            .memory(self.memory.or_else(rondel_host::memory::free).unwrap_or(u64::MAX));
         let needs_names = regions.are_given()
             || self.fasta
             || self.items().any(|item| numbers(item, 0).is_none());

@@ -125,17 +125,19 @@ fn link<K: Word, S: Word, W: Word, const N: usize>(
             .map(|part| part.counters[key].iter().map(|count| count.widen()).sum::<usize>())
             .sum()
     };
-    let buckets = 1 + (0..keys.bound).filter(|&key| size(&parts, key) > 0).count();
-    let mut pages = Pages::new(rows, buckets, keys.plain_rows)?;
+    let used =
+        |part: &Linker<K, W, N>| part.counters.iter().filter(|&&it| it != [W::zeroed(); N]).count();
+    let most_buckets = 1 + parts.iter().map(used).sum::<usize>().min(keys.bound);
+    let mut pages = Pages::new(rows, most_buckets, keys.plain_rows)?;
     pages.add(S::zeroed(), keys.removed.is_some().into());
-    for (key, symbol) in order {
+    order.for_each(|(key, symbol)| {
         let mut link = pages.add(symbol, size(&parts, key));
         for part in &mut parts {
             for counter in &mut part.counters[key] {
                 link += std::mem::replace(counter, W::narrow(link)).widen();
             }
         }
-    }
+    });
 
     // 3. Give each row the next link of its key.
     threads::longest_first(threads, &mut parts, len, |part| part.visit(|link, next| *link = next));

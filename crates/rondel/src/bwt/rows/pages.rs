@@ -38,7 +38,7 @@ type Page<S, W> = (W, S);
 const PLAIN_BITS: u32 = 24;
 
 impl<S: Pod, W: Word> Pages<S, W> {
-    /// Makes room for `buckets` that are not empty, with `rows` in all, which must fit a `W`.
+    /// Makes room for up to so many `buckets` that are not empty, with `rows` in all, which must fit a `W`.
     /// Addresses are plain if they can be, and there are fewer than `plain_rows`.
     pub fn new(rows: usize, buckets: usize, plain_rows: usize) -> Result<Self, Exhausted> {
         debug_assert!(rows <= W::LARGEST.widen() && plain_rows <= 1 << PLAIN_BITS);
@@ -61,7 +61,10 @@ impl<S: Pod, W: Word> Pages<S, W> {
         // The first page is written even for an empty bucket, which saves a branch on that.
         let (address, pages) = (self.end(), (size + (1 << self.shift) - 1) >> self.shift);
         let page = (W::narrow(address - self.rows), symbol);
-        self.pages[self.used..][..pages.max(1)].iter_mut().for_each(|slot| *slot = page);
+        self.pages[self.used] = page;
+        if pages > 1 {
+            self.pages[self.used..][..pages].fill(page);
+        }
         (self.used, self.rows) = (self.used + pages, self.rows + size);
         debug_assert!(address + size <= W::LARGEST.widen().saturating_add(1));
         address
