@@ -23,6 +23,7 @@ RESULTS = ROOT / "bench/results.json"
 
 # The README's rows: their words, their rival, a table, and how the work of a row in it begins.
 HEADLINES = [
+    ("From a recipe of 10⁷ documents to a batch", "Megatron-Core", "recipe", "From a recipe"),
     ("List a blend of 1,000 sources", "Megatron-Core", "python", "`mix.take`, 1,000"),
     ("Fetch any one sample of a blend of 10", "Grain", "python", "`MixedDataset[i]`, 10 Zipf"),
     ("Pack 10⁷ documents, best fit", "`seqpacker`", "pack", "Pack 10⁷ log-normal"),

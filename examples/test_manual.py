@@ -34,7 +34,9 @@ def test_a_job_reads_its_recipe_and_then_resumes_near_the_end(number, tmp_path, 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     tiny.model(vocab_size=50_257, hidden_size=8).save_pretrained("model")
-    job = f"import os; os.chdir({str(tmp_path)!r})\n" + JOBS[number].replace("distilbert/distilgpt2", "model")
+    job = f"import os; os.chdir({str(tmp_path)!r})\n" + JOBS[number].replace(
+        "distilbert/distilgpt2", "model"
+    )
     due = [row["input_ids"].tolist() for row in rondel.Recipe.load("examples/run.yaml").train]
     assert processes.run(1, rows_trained_on, job) == [due]
     (again,) = processes.run(1, rows_trained_on, job)

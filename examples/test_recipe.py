@@ -43,7 +43,8 @@ sources: {prose: {weight: 1}, rust: {weight: 1}, python: {weight: 1}}
 def pretrained():
     """It is fetched by another process, since the ranks stay offline."""
     files = "['*.json', '*.txt', 'model.safetensors']"
-    code = f"import huggingface_hub as hub; print(hub.snapshot_download('distilbert/distilgpt2', allow_patterns={files}))"
+    call = f"snapshot_download('distilbert/distilgpt2', allow_patterns={files})"
+    code = f"from huggingface_hub import snapshot_download; print({call})"
     settings = os.environ | {"HF_HUB_OFFLINE": "0", "HF_HUB_CACHE": str(ROOT / "target/models")}
     fetched = subprocess.run(
         [sys.executable, "-c", code], env=settings, capture_output=True, text=True
@@ -84,7 +85,7 @@ def launch(killed_at, *words):
 
 
 def check_steps(ranks, steps, data, turns):
-    """Checks that some steps read the next of `turns`, and gives the tokens that they trained on."""
+    """Checks that some steps read the next of `turns`, and gives the tokens in them."""
     places = Counter()
     for step in steps:
         rows = [row for seen, _ in ranks for row in seen[step]]

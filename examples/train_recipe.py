@@ -1,4 +1,4 @@
-"""Trains a transformers model on a recipe. Stop it at any time, and start it on any number of ranks:
+"""Trains a transformers model on a recipe. It resumes on any number of ranks:
 
     torchrun --nproc-per-node 2 examples/train_recipe.py examples/run.yaml distilbert/distilgpt2 \\
         --output_dir run --save_steps 20 --eval_strategy steps --eval_steps 20

@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use fastrand::Rng;
 
 use crate::measure::race;
 use crate::other::Other;
 use crate::process::{Process, is_installed};
-use crate::results::{alone, comparison, memory, row};
+use crate::results::{alone, comparison, memory, row, table};
 
 const LEN: usize = 20_000_000;
 const REGION: usize = 10_000;
@@ -86,6 +87,41 @@ pub fn run(target: &Path, other: &mut Other) {
         "Rondel's time": times.per(LEN).median(),
         "Rondel's memory": capped.peak(),
     })]);
+    stale(&rondel, &bases[..200_000], &mut rng);
+}
+
+/// Reads a region with the samples from before a small edit, and counts the outcomes.
+fn stale(rondel: &Path, before: &[u8], rng: &mut Rng) {
+    const EDITS: usize = 500;
+    table("stale");
+    build("before", before.chunks(before.len() / 4));
+    for edit in ["A base changed", "A base added", "A base moved"] {
+        let (mut refused, mut wrong) = (0, 0);
+        for _ in 0..EDITS {
+            let (mut all, number) =
+                (Vec::from_iter(before.chunks(before.len() / 4).map(Vec::from)), rng.usize(..4));
+            let [at, other, start] = [(); 3].map(|()| rng.usize(..all[number].len() - 100));
+            let (bases, base) = (&mut all[number], b"ACGT"[rng.usize(..4)]);
+            match edit {
+                "A base changed" => bases[at] = if bases[at] == b'A' { b'C' } else { b'A' },
+                "A base added" => bases.insert(at, base),
+                _ => bases[at.min(other)..=at.max(other)].rotate_left(1),
+            }
+            build("after", all.iter().map(Vec::as_slice));
+            let region = format!("chr{number}:{}-{}", start + 1, start + 100);
+            let words =
+                ["bwt", "decode", "after.fmd", "--samples", "before.fmd.ssa", "--region", &region];
+            let output = Command::new(rondel).args(words).output().unwrap();
+            refused += usize::from(!output.status.success());
+            wrong += usize::from(
+                output.status.success()
+                    && output.stdout.trim_ascii() != &all[number][start..][..100],
+            );
+        }
+        row([
+            serde_json::json!({"Edit": edit, "Refused": refused, "Right bases": EDITS - refused - wrong, "Wrong bases": wrong}),
+        ]);
+    }
 }
 
 /// Writes a FASTA file, and its index, names and samples.

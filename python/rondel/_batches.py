@@ -88,7 +88,7 @@ class Collate:
         if not (self.isolate and isinstance(batch, Mapping) and "position_ids" in batch):
             return batch
         # With a mask of padding, transformers stops looking at the positions.
-        is_padding = np.ndim(batch.get("attention_mask")) <= 2
+        is_padding = np.ndim(batch.get("attention_mask", 0)) <= 2
         batch = {key: it for key, it in batch.items() if key != "attention_mask" or not is_padding}
         if self.is_flat and "attention_mask" not in batch and "cu_seq_lens_q" not in batch:
             batch = _flatten(batch)

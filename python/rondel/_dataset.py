@@ -82,7 +82,7 @@ class MixedDataset:
         mix: Mix,
         length: SupportsIndex | None = None,
         repeat: bool = False,
-        seed: SupportsIndex | None | _Default = _Default.SEED,
+        seed: SupportsIndex | _Default | None = _Default.SEED,
         *,
         epochs: Any = None,
         drain: bool = False,

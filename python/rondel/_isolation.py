@@ -95,8 +95,8 @@ class Isolation:
         if not leak <= allowed:
             through = " through this collator" * (self._collate.own is not None)
             raise ValueError(
-                f"{type(self._models[0]).__name__} does not keep the pieces of a row apart{through}:"
-                f" changing one moved the next one's outputs by {leak:.2%}. {_WAY_OUT}"
+                f"{type(self._models[0]).__name__} does not keep the pieces of a row apart"
+                f"{through}: changing one moved the next one's outputs by {leak:.2%}. {_WAY_OUT}"
             )
         self._is_checked = True
 
@@ -147,7 +147,9 @@ class Isolation:
         try:
             module(**batch)
         except (ValueError, TypeError, NotImplementedError) as error:
-            raise ValueError(f"the model cannot take rows of several pieces: {error} {_WAY_OUT}") from error
+            raise ValueError(
+                f"the model cannot take rows of several pieces: {error} {_WAY_OUT}"
+            ) from error
         finally:
             for hook in hooks:
                 hook.remove()

@@ -193,8 +193,8 @@ class Loader(DataLoader):  # type: ignore[misc, type-arg, unused-ignore]
         steps = self._steps
         if steps and self.place.handed and steps.is_idle and (is_overdue or steps.is_bypassed):
             raise ValueError(
-                f"the Loader has handed out {self.place.handed} batches, but its optimizer has never"
-                " stepped, so its state cannot advance; pass the one that steps, or none"
+                f"the Loader has handed out {self.place.handed} batches, but its optimizer has"
+                " never stepped, so its state cannot advance; pass the one that steps, or none"
             )
 
     def _parameters(self) -> Iterator[Any]:
@@ -209,7 +209,8 @@ class Loader(DataLoader):  # type: ignore[misc, type-arg, unused-ignore]
         ):
             raise ValueError(
                 "a transformers model lets the pieces of a row see each other unless its batches"
-                " are made for it; pass model=, or a collate_fn of your own, or pack with isolate=False"
+                " are made for it; pass model=, or a collate_fn of your own, or pack with"
+                " isolate=False"
             )
 
     def _check_setup(self) -> None:

@@ -139,9 +139,14 @@ class Packed:
         return np.arange(self.packing.length, dtype=np.int64)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = dict(zip(["length", "method", "long"], self.rows.rule, strict=True))
-        state |= {"source": self.source, "pad": self._pad, "cache": self.rows.cache}  # type: ignore[dict-item]
-        return state | {
+        length, method, long = self.rows.rule
+        return {
+            "source": self.source,
+            "length": length,
+            "method": method,
+            "long": long,
+            "pad": self._pad,
+            "cache": self.rows.cache,
             "isolate": self.isolate,
             "holdout": self.holdout,
             "is_held_out": self._is_held_out,

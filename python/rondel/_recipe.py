@@ -24,7 +24,7 @@ class Recipe:
     >>> said = {"length": 4, "holdout": 1, "sources": {"chat": {"weight": 1}}}
     >>> recipe = Recipe(said, sources={"chat": [[5, 6], [7, 8, 9], [3, 4]]})
     >>> len(recipe.train), len(recipe.validation["chat"])
-    (2, 1)
+    (1, 1)
     """
 
     __module__ = "rondel"
@@ -76,6 +76,8 @@ def _plain(value: Any) -> Any:
         return f"{value.start}..{value.stop}"
     if isinstance(value, np.generic) and not isinstance(value, np.floating):
         return value.item()
+    if isinstance(value, type) and issubclass(value, np.generic):
+        return np.dtype(value).name
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, set | frozenset):

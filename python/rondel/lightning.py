@@ -27,7 +27,7 @@ class DataModule(LightningDataModule):  # type: ignore[misc, unused-ignore]
     it was taken at the epoch's end. Rows become the batches that a transformers model among the
     module's children needs. `validation` has more rows by name, as `Recipe.validation` does.
 
-    It logs the turn, and each source's tokens. With `log_losses=True` it logs that source's loss too.
+    It logs the turn, and each source's tokens. With `log_losses=True` it logs their losses too.
     """
 
     def __init__(

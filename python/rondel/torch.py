@@ -48,7 +48,7 @@ class Sampler(DistributedSampler):  # type: ignore[misc, type-arg, unused-ignore
         # Where the next pass starts, with the batches before it, if not where this one did.
         self._next_pass: tuple[int, int] | None = None
         self._told_length: int | None = None
-        # It waits for the first turn, since Lightning hides an error from a loader that is starting.
+        # It waits for the first turn, since Lightning hides an error in starting a loader.
         self._refusal: str | None = None
 
     def __len__(self) -> int:
@@ -114,8 +114,8 @@ class Sampler(DistributedSampler):  # type: ignore[misc, type-arg, unused-ignore
         reached = _torchdata.turn_after(restored.sampler, replayed * stride)
         if replayed and (stride != now or reached != self._place.shard.turn_after(replayed)):
             raise ValueError(
-                f"with snapshot_every_n_steps, the loader would replay {replayed} batches, but those"
-                " now have other turns; load this state with rondel.torch.Loader"
+                f"with snapshot_every_n_steps, the loader would replay {replayed} batches, but"
+                " those now have other turns; load this state with rondel.torch.Loader"
             )
         if restored.finished:
             self._next_pass = (reached, earlier + replayed)

@@ -50,6 +50,10 @@ class InOrder(_Trainer):  # type: ignore[misc]
 
     log_losses = False
 
+    # These are Trainer's own.
+    data_collator: Any
+    lr_scheduler: Any
+
     # The state that this run resumes from, and what it has once the loop has asked for a loader.
     _plan_saved: dict[str, Any]
     _plan_loader: Driven | None = None
@@ -110,8 +114,8 @@ class InOrder(_Trainer):  # type: ignore[misc]
         try:
             return super().train(str(folder) if folder else None, *more, **options)
         finally:
-            if isinstance(self.lr_scheduler, ByTurn):  # type: ignore[has-type]
-                self.lr_scheduler = self.lr_scheduler.scheduler  # type: ignore[has-type]
+            if isinstance(self.lr_scheduler, ByTurn):
+                self.lr_scheduler = self.lr_scheduler.scheduler
             if self._plan_loader is not None and self._plan_loader.isolation:
                 self._plan_loader.isolation.unwatch()
 
@@ -144,7 +148,7 @@ class InOrder(_Trainer):  # type: ignore[misc]
     def set_initial_training_values(self, args: Any, loader: Any, *more: Any) -> tuple[Any, ...]:
         """Trainer counts steps from the run's start, but batches from the resume."""
         values = list(super().set_initial_training_values(args, loader, *more))
-        if loader is self._plan_loader:
+        if self._plan_loader is not None and loader is self._plan_loader:
             loader.place.earlier = 0
             last = self._plan_saved.get("steps", 0) + -(
                 -len(loader) // args.gradient_accumulation_steps
@@ -201,7 +205,7 @@ class InOrder(_Trainer):  # type: ignore[misc]
         if collate.isolate:
             _check_parallelism(self, collate)
             Isolation(self.model, collate).watch(is_training=False)
-        before = self.data_collator, self.args.remove_unused_columns  # type: ignore[has-type]
+        before = self.data_collator, self.args.remove_unused_columns
         self.data_collator, self.args.remove_unused_columns = collate, False
         try:
             return super()._get_dataloader(dataset, *more, **options)

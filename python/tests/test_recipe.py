@@ -67,10 +67,12 @@ def test_a_recipe_is_only_a_way_to_write_a_data_set(load, tmp_path):
 def test_a_mapping_json_and_files_as_editors_save_them_agree(load, tmp_path):
     sources = {"web": {"files": tmp_path / "web", "weight": np.int64(3)}}
     sources["code"] = {"files": [tmp_path / "code"], "weight": 1.0, "exclude": {3}}
-    said = {"length": 16, "holdout": 0.1, "dtype": "u4", "eos": 1, "sources": sources}
+    said = {"length": 16, "holdout": 0.1, "dtype": np.uint32, "eos": 1, "sources": sources}
     recipes = [Recipe(said | {"skip": [skip]}) for skip in (range(4, 9), (4, 9))]
     sources["web"]["weight"], sources["code"]["exclude"] = 3, [3]
-    recipes.append(load(json.dumps(said | {"skip": ["4..9"]}, default=str, indent="\t")))
+    recipes.append(
+        load(json.dumps(said | {"skip": ["4..9"], "dtype": "u32"}, default=str, indent="\t"))
+    )
     recipes += [load(RUN.replace("\n", "\r\n").encode(it)) for it in ("utf-8-sig", "utf-16")]
     assert [it.train.first_state() for it in recipes] == [load().train.first_state()] * 5
 
@@ -85,9 +87,10 @@ def test_a_holdout_is_the_specified_documents_for_every_length():
 
 
 def test_an_excluded_document_becomes_padding_and_no_row_moves(load):
-    whole, less = load(RUN.replace(", exclude: [3]", "")).train, load().train
+    drained = RUN + "drain: true"
+    whole, less = load(drained.replace(", exclude: [3]", "")).train, load(drained).train
     (first, *_), gone = less.turns_of("code", 3).tolist(), TEXTS["code"][3][:-1]
-    assert set(tokens(whole) - tokens(less)) <= set(gone)
+    assert set(tokens(whole) - tokens(less)) == set(gone)
     assert tokens(less).keys().isdisjoint(gone)
     (row,) = less.__getitems__([first])
     assert set(row["labels"][row["input_ids"] != whole[first]["input_ids"]]) == {-100}

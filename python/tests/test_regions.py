@@ -44,7 +44,7 @@ def test_errors_name_the_cause(path):
         (lambda: index.fetch("read1", 22, 30), ValueError, "only 22 bases"),
         (lambda: index.fetch("read1", -1), ValueError, "start is -1"),
         (lambda: Index(path, samples=cut).fetch(0), ValueError, r"cut\.ssa.*cut short"),
-        (lambda: Index(path, names=swapped).fetch("read1"), ValueError, "gives 7 bases"),
+        (lambda: Index(path, names=swapped).fetch("read1"), ValueError, "add up to 112"),
         (lambda: Index(SAMPLES / "reads.fmd").fetch("read1"), ValueError, "no names"),
     ]:
         with pytest.raises(error, match=message):

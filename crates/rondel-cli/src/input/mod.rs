@@ -2,6 +2,7 @@
 
 pub mod mapped;
 pub mod numbers;
+mod pages;
 pub mod regions;
 pub mod saved;
 pub mod sequences;

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Error, Result, anyhow};
 
-use super::quote;
+use super::{pages, quote};
 use rondel_host::text::{CTRL_Z, Encodings, Text};
 
 /// The longest word that is read to its end, leading zeros and all.
@@ -83,7 +83,7 @@ impl<'a> Numbers<'a> {
         mut accept: impl FnMut(u64, Place) -> Result<T>,
     ) -> Result<Vec<T>> {
         let wanted = usize::try_from(count).unwrap_or(usize::MAX);
-        let mut items = Vec::with_capacity(wanted.min(1 << 18));
+        let mut items = pages::list_for(wanted.min(1 << 18));
         while items.len() < wanted {
             let number =
                 self.number(format_args!("{what} {} of {count}", items.len() + 1), range.clone())?;

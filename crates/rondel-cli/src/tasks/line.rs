@@ -30,15 +30,23 @@ pub fn write_line(out: &mut impl Write, numbers: impl IntoIterator<Item = u64>) 
     out.write_all(&line[..len.max(1)])
 }
 
+/// The four digits of each number below 10⁴, a byte each, with the first in the lowest.
+static FOURS: [u32; 10_000] = {
+    let (mut all, mut number) = ([0; 10_000], 0);
+    while number < 10_000 {
+        all[number as usize] = (number / 1000)
+            | (number / 100 % 10) << 8
+            | (number / 10 % 10) << 16
+            | (number % 10) << 24;
+        number += 1;
+    }
+    all
+};
+
 /// The digits of a number from 1 to 10⁸ − 1, and how many there are.
 fn short_digits(number: u64) -> ([u8; 8], usize) {
-    // Split it into two fours, each four into two pairs, and each pair into two digits, all in one
-    // word. The multiplications and shifts divide by 100 and by 10, exactly for such small values.
-    let fours = (number / 10_000) | (number % 10_000) << 32;
-    let hundreds = (fours * 5243) >> 19 & 0x0000_007f_0000_007f;
-    let pairs = hundreds | (fours - 100 * hundreds) << 16;
-    let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
-    let digits = tens | (pairs - 10 * tens) << 8;
+    let four = |number: u64| u64::from(FOURS[number as usize]);
+    let digits = four(number / 10_000) | four(number % 10_000) << 32;
     let zeros = digits.trailing_zeros() / 8;
     (((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize)
 }

@@ -4,7 +4,9 @@
 pub trait Symbol: Word + Copy + Ord + Send + Sync + Into<u64> {}
 
 /// An unsigned integer, whether it holds a symbol or a link. Not for use outside the crate.
-pub trait Word: bytemuck::Pod + Ord + std::hash::Hash + Send + Sync {
+pub trait Word:
+    bytemuck::Pod + Ord + std::hash::Hash + std::ops::BitXor<Output = Self> + Send + Sync
+{
     #[doc(hidden)]
     const LARGEST: Self;
     #[doc(hidden)]

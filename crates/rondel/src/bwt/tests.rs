@@ -180,10 +180,10 @@ fn typical_texts_get_their_own_kind_of_rows() {
 
     const LEN: usize = 1_100_000;
     let word = |seed: usize| {
-        (0..3 + seed % 7).map(move |at| b'a' + (seed * seed >> at) as u8 % 26).chain([b' '])
+        (0..3 + seed % 7).map(move |at| b'a' + ((seed * seed) >> at) as u8 % 26).chain([b' '])
     };
     let prose: Vec<u8> = noise().flat_map(|it| word(it % (1 + it % 301))).take(LEN).collect();
-    let base = |it: usize| if it % 500 == 0 { b'N' } else { b"ACGT"[it % 4] };
+    let base = |it: usize| if it.is_multiple_of(500) { b'N' } else { b"ACGT"[it % 4] };
     for (text, kind) in [
         (prose[..LEN / 200].repeat(200), Kind::Runs),
         (noise().map(base).take(LEN).collect(), Kind::Packed),

@@ -77,8 +77,8 @@ pub struct Tuning {
 
     /// Below this many rows, links fit the cache and nothing beats them (`bench/run bwt-small`).
     pub small_rows: u64,
-    /// Below this many rows, a link can be a byte and a row.
-    pub plain_rows: usize,
+    /// A link carries at most so many of its symbol's bits.
+    pub most_low_bits: u32,
     /// Below this many rows, 32-bit links leave enough room for padding.
     pub narrow_rows: usize,
     /// So many words of runs cost nothing, and make it rare for a landing to pass several.
@@ -112,7 +112,7 @@ impl Tuning {
         forced: None,
         rows_per_thread: 1 << 18,
         small_rows: 1 << 22,
-        plain_rows: 1 << 24,
+        most_low_bits: 32,
         narrow_rows: 4_000_000_000,
         free_runs: 4096,
         chapters_at_once: 64,
@@ -132,7 +132,7 @@ impl Tuning {
         forced: None,
         rows_per_thread: 1,
         small_rows: 0,
-        plain_rows: 4,
+        most_low_bits: 1,
         narrow_rows: 4_000_000_000,
         free_runs: 1,
         chapters_at_once: 1,

@@ -95,7 +95,11 @@ fn sort(
     let mut next = memory::zeros::<u64>(keys)?;
     for tokens in lengths.clone() {
         let Cut { whole, rest } = Cut::new(tokens, length, long);
-        next[key_of(rest)] += 1;
+        header.documents += 1;
+        // Nearly all are empty in the rows of a holdout, and each count would wait for the last.
+        if rest > 0 {
+            next[key_of(rest)] += 1;
+        }
         all += u128::from(tokens);
         if tokens >= length {
             header.spans += u64::from(whole > 0);
@@ -103,7 +107,6 @@ fn sort(
             header.dropped = header.dropped.wrapping_add(tokens - whole - rest);
         }
     }
-    header.documents = next.iter().sum();
     header.check(all)?;
     header.tokens = all as u64 - header.dropped;
 

@@ -6,9 +6,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::ends::Separator;
 use super::error::{Error, Fault, invalid};
 use super::file::File;
+use super::separator::Separator;
 use crate::{Bytes, memory};
 
 /// Where each document of some files is. It holds none of their tokens.
@@ -38,9 +38,18 @@ impl Corpus {
     ) -> Result<Self, Error> {
         let (firsts, mut bounds) = (firsts(files), vec![0]);
         for (file, first) in files.iter().zip(&firsts) {
-            let ends = file.ends(separator, &load, &mut progress)?;
-            memory::grow(&mut bounds, ends.len()).map_err(|it| Fault::from(it).at(file.path()))?;
-            bounds.extend(ends.iter().map(|end| first + end));
+            let mut ends = file.ends(separator, &load, &mut progress)?;
+            let exhausted = |exhausted| Fault::from(exhausted).at(file.path());
+            if bounds.len() == 1 {
+                // The first list is taken over, since fresh memory for a copy costs more than finding it.
+                ends.try_reserve_exact(1)
+                    .map_err(|_| exhausted(memory::exhausted::<u64>(ends.len())))?;
+                ends.insert(0, 0);
+                bounds = ends;
+            } else {
+                memory::grow(&mut bounds, ends.len()).map_err(exhausted)?;
+                bounds.extend(ends.iter().map(|end| first + end));
+            }
         }
         Ok(Self { firsts, bounds: Arc::new(Words(bounds)) })
     }

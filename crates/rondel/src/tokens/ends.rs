@@ -1,10 +1,11 @@
 //! Where a file's documents end: by its index, or else by a separator.
 
+use std::io;
 use std::path::Path;
-use std::{fmt, io};
 
 use super::error::{Error, Fault, invalid};
 use super::file::{File, Index, required};
+use super::separator::Separator;
 use super::{datatrove, dolma, megatron, plausible, scan};
 
 /// The bytes that are scanned between two reports of progress.
@@ -12,26 +13,6 @@ const STRETCH: usize = 1 << 24;
 
 /// The documents of an index that are compared with a separator, if there are both.
 const COMPARED: usize = 16;
-
-/// The token that parts documents. It stays in its document.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Separator {
-    /// It ends a document.
-    Eos(u64),
-    /// It starts one.
-    Bos(u64),
-}
-
-/// Writes `eos 50256` or `bos 1`.
-impl fmt::Display for Separator {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Eos(token) => write!(formatter, "eos {token}"),
-            Self::Bos(token) => write!(formatter, "bos {token}"),
-        }
-    }
-}
 
 impl File {
     /// Where each document ends, in tokens. Each starts where the one before it ends.

@@ -76,7 +76,7 @@ impl<'a> Index<'a> {
 
     /// In tokens. It is cut to 63 bits, so that a length can be added even to a damaged one.
     fn start(&self, sequence: usize) -> u64 {
-        u64::from_le_bytes(self.starts[sequence]).min(u64::MAX / 2) / self.dtype.size() as u64
+        u64::from_le_bytes(self.starts[sequence]).min(u64::MAX / 2) >> self.dtype.size().ilog2()
     }
 
     fn length(&self, sequence: usize) -> u64 {

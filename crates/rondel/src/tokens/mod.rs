@@ -37,9 +37,10 @@ mod header;
 mod megatron;
 mod plausible;
 mod scan;
+mod separator;
 
 pub use corpus::{Corpus, check_distinct};
 pub use dtype::Dtype;
-pub use ends::Separator;
 pub use error::{Error, Fault};
 pub use file::{File, Role};
+pub use separator::Separator;

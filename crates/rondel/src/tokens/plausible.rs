@@ -3,8 +3,8 @@
 //! Any bytes can be read as tokens of any type, so these go by what no tokenizer would write.
 
 use super::dtype::Dtype;
-use super::ends::Separator;
 use super::error::{Fault, invalid};
+use super::separator::Separator;
 use crate::digest::spread;
 
 /// The type is judged by so many stretches of so many pairs of tokens, if there are enough.

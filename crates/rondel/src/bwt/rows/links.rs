@@ -12,7 +12,7 @@
 //! **Safe on any column.** A counting sort hands out each address of each bucket once, whatever the
 //! keys are. So the links are a permutation, and each is on a page.
 
-use super::pages::{self, Pages};
+use super::pages::{self, Extent, Pages};
 use super::{Landing, Place, Rows, Step, Table};
 use crate::bwt::symbol::Word;
 use crate::bwt::{threads, tuning};
@@ -29,8 +29,9 @@ pub struct Keys<'a, K> {
     pub bound: usize,
     /// The row from which a marker was removed. It sorts first, so it links to row 0.
     pub removed: Option<usize>,
-    /// As [`Pages::new`] takes it.
-    pub plain_rows: usize,
+    /// No key stands for a symbol above this, and a link carries at most so many of a symbol's bits.
+    pub largest_symbol: u64,
+    pub most_low_bits: u32,
 }
 
 pub struct Links<'a, S, W> {
@@ -105,7 +106,7 @@ fn link<K: Word, S: Word, W: Word, const N: usize>(
     counters: &mut [W],
     threads: usize,
 ) -> Result<Pages<S, W>, Exhausted> {
-    let rows = table.len();
+    let (rows, &Keys { largest_symbol, most_low_bits, .. }) = (table.len(), keys);
     let shares = split(keys.column, keys.removed, table, threads);
     let counters = counters.as_chunks_mut::<N>().0.chunks_mut(keys.bound);
     let part = |(Share { keys, links }, counters)| Linker { keys, links, counters };
@@ -119,29 +120,25 @@ fn link<K: Word, S: Word, W: Word, const N: usize>(
     });
 
     // 2. Lay out the buckets, and turn each count into the first link that it stands for.
-    let size = |parts: &[Linker<K, W, N>], key: usize| -> usize {
-        parts
-            .iter()
-            .map(|part| part.counters[key].iter().map(|count| count.widen()).sum::<usize>())
-            .sum()
-    };
     let used =
         |part: &Linker<K, W, N>| part.counters.iter().filter(|&&it| it != [W::zeroed(); N]).count();
-    let most_buckets = 1 + parts.iter().map(used).sum::<usize>().min(keys.bound);
-    let mut pages = Pages::new(rows, most_buckets, keys.plain_rows)?;
-    pages.add(S::zeroed(), keys.removed.is_some().into());
-    order.for_each(|(key, symbol)| {
-        let mut link = pages.add(symbol, size(&parts, key));
+    let buckets = 1 + parts.iter().map(used).sum::<usize>().min(keys.bound);
+    let mut pages = Pages::new(&Extent { rows, buckets, largest_symbol, most_low_bits })?;
+    let first = pages.open(S::zeroed());
+    pages.close(first + usize::from(keys.removed.is_some()));
+    for (key, symbol) in order {
+        let mut link = pages.open(symbol);
         for part in &mut parts {
             for counter in &mut part.counters[key] {
                 link += std::mem::replace(counter, W::narrow(link)).widen();
             }
         }
-    });
+        pages.close(link);
+    }
 
     // 3. Give each row the next link of its key.
     threads::longest_first(threads, &mut parts, len, |part| part.visit(|link, next| *link = next));
-    Ok(pages)
+    Ok(pages.finish())
 }
 
 /// Some neighbouring rows: their keys, and room for their links.

@@ -44,19 +44,20 @@ pub fn links<'a, S: Symbol, W: Word>(
     ends: Ends<S>,
     Scratch { room, spare, tuning, threads }: Scratch<'a, '_>,
 ) -> Result<Links<'a, S, W>, Error> {
-    let (removed, first, plain_rows) = (ends.removed(), ends.first(), tuning.plain_rows);
+    let (removed, first, most_low_bits) = (ends.removed(), ends.first(), tuning.most_low_bits);
     if let Some(bound) = symbol::dense_bound(column) {
         let others = (0..bound).map(S::narrow).filter(|&symbol| Some(symbol) != first);
         let order = first.into_iter().chain(others).map(|symbol| (symbol.widen(), symbol));
-        let keys = Keys { column, bound, removed, plain_rows };
+        let keys = Keys { column, bound, removed, largest_symbol: bound as u64 - 1, most_low_bits };
         return Ok(Links::new(&keys, order, room, threads)?);
     }
     let Numbering { keys, mut sorted } = Numbering::new(column, spare)?;
+    let largest_symbol = sorted.last().map_or(0, |&(symbol, _)| symbol.into());
     if let Some(marker) = first {
         let smaller = sorted.partition_point(|&(symbol, _)| symbol < marker);
         sorted[..=smaller].rotate_right(1);
     }
     let order = sorted.iter().map(|&(symbol, key)| (key.widen(), symbol));
-    let keys = Keys { column: keys, bound: sorted.len(), removed, plain_rows };
+    let keys = Keys { column: keys, bound: sorted.len(), removed, largest_symbol, most_low_bits };
     Ok(Links::new(&keys, order, room, threads)?)
 }
