@@ -43,6 +43,7 @@ impl<'a> Entry<'a> {
     pub fn expected<T>(self, wanted: &str) -> Result<T, Error> {
         let found = match &self.node.value {
             Value::Scalar(text) => format!("{:?}", String::from_iter(text.chars().take(60))),
+            Value::List(items) if items.is_empty() => "empty".into(),
             Value::List(_) => "a list".into(),
             Value::Mapping(_) => "a mapping".into(),
         };

@@ -191,6 +191,7 @@ impl Batch {
     /// Fills `text` with the segments end to end, and gives each its length. `false` if it gave up.
     pub fn read(&mut self, context: &Context, rows: &Reader, reach: Reach) -> Result<bool, Error> {
         let Self { segments, text, spool } = self;
+        debug_assert!(!segments.is_empty());
         if let (Origin::Spool(_), Some(Ok(Survey::Spooled { text: whole, spool, .. }))) =
             (segments[0].origin, context.survey().get())
         {
@@ -224,10 +225,10 @@ impl Batch {
         let Some(walked) = walks.run(segments.len(), 1, Some(spool), &start)? else {
             return Ok(false);
         };
-        segments
-            .iter_mut()
-            .zip(&walked.measures)
-            .for_each(|(segment, measure)| segment.len = measure.len);
+        for (segment, measure) in segments.iter_mut().zip(&walked.measures) {
+            debug_assert!([0, measure.len].contains(&segment.len), "a walk is as it was measured");
+            segment.len = measure.len;
+        }
         let joined = Text::join(walked, (0..segments.len()).map(|walk| (walk, false)), &[])?;
         joined.read(spool, 0, &mut at_least(text, joined.len())?[..joined.len()]);
         Ok(true)

@@ -42,6 +42,7 @@ impl Gap {
 
     /// The walk over it, which keeps the bases from `first_kept` on.
     pub fn leg<'a>(&self, first_kept: u64, kept: &'a mut [u8]) -> Leg<'a, u8> {
+        debug_assert!(self.start() <= self.to.position, "marks are in order");
         Leg::new(self.to.place, self.start()..self.to.position, first_kept, kept)
     }
 

@@ -164,6 +164,7 @@ impl Regions {
 /// The parts of a region that lies within its string, in the order in which they are written.
 /// Even an empty region has one.
 fn parts(&Region { string, ref bases, reverse }: &Region, marks: &[Mark]) -> Vec<Slice> {
+    debug_assert!(marks.last().is_some_and(|end| bases.end <= end.position));
     // Gap `i` ends at mark `i`.
     let last = marks.partition_point(|mark| mark.position < bases.end);
     let first = marks.partition_point(|mark| mark.position <= bases.start).min(last);

@@ -6,16 +6,16 @@ use crate::bwt::threads;
 use crate::memory::{self, Exhausted};
 
 /// A span, and the position in the text after its last symbol.
-struct Piece {
+struct Placed {
     end: usize,
     span: Span,
 }
 
 pub struct Text {
     spool: Spool,
-    pieces: Vec<Piece>,
+    spans: Vec<Placed>,
     len: usize,
-    /// The bytes of the symbol that fills the gaps between pieces.
+    /// The bytes of the symbol that fills the gaps between spans.
     marker: Vec<u8>,
 }
 
@@ -26,15 +26,15 @@ impl Text {
         walks: impl Iterator<Item = (usize, bool)>,
         marker: &[u8],
     ) -> Result<Self, Exhausted> {
-        let (mut pieces, mut len) = (memory::reserved(walked.len())?, 0);
+        let (mut spans, mut len) = (memory::reserved(walked.len())?, 0);
         for (walk, is_marked) in walks {
             for span in walked.spans(walk) {
                 len += usize::from(span.len);
-                pieces.push(Piece { end: len, span });
+                spans.push(Placed { end: len, span });
             }
             len += usize::from(is_marked);
         }
-        Ok(Self { spool: walked.spool, pieces, len, marker: marker.into() })
+        Ok(Self { spool: walked.spool, spans, len, marker: marker.into() })
     }
 
     /// Joins the walks of whole strings. Those from the roots have the first numbers, and those from
@@ -98,9 +98,7 @@ impl Text {
         let (size, last) = (self.spool.size(), at + out.len() / self.spool.size());
         let mut take =
             |len: usize| out.split_off_mut(..len * size).expect("there is room up to the last");
-        for &Piece { end, span } in
-            &self.pieces[self.pieces.partition_point(|piece| piece.end <= at)..]
-        {
+        for &Placed { end, span } in &self.spans[self.spans.partition_point(|it| it.end <= at)..] {
             let start = end - usize::from(span.len);
             while at < start.min(last) {
                 take(1).copy_from_slice(&self.marker);
