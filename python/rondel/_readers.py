@@ -6,9 +6,9 @@ a state, so the sampler can look there, and refuse a setting before the first ba
 
 # mypy: disable-error-code="import-not-found"
 
-import inspect
 import sys
 from collections.abc import Iterator
+from types import FrameType
 from typing import Any
 
 from rondel._sampler import ShardSampler
@@ -17,7 +17,8 @@ from rondel._torchdata import Restored
 
 def _callers() -> Iterator[tuple[str, Any]]:
     """The module and the object of each method that has led to this call."""
-    frame = inspect.currentframe()
+    # Its own locals hold a frame. Reading those would make a cycle that keeps every caller alive.
+    frame: FrameType | None = sys._getframe(1)
     while frame:
         yield frame.f_globals.get("__name__", ""), frame.f_locals.get("self")
         frame = frame.f_back
