@@ -95,7 +95,7 @@ fn stale(rondel: &Path, before: &[u8], rng: &mut Rng) {
     const EDITS: usize = 500;
     table("stale");
     build("before", before.chunks(before.len() / 4));
-    for edit in ["A base changed", "A base added", "A base moved"] {
+    for edit in ["None", "A base changed", "A base added", "A base moved"] {
         let (mut refused, mut wrong) = (0, 0);
         for _ in 0..EDITS {
             let (mut all, number) =
@@ -103,6 +103,7 @@ fn stale(rondel: &Path, before: &[u8], rng: &mut Rng) {
             let [at, other, start] = [(); 3].map(|()| rng.usize(..all[number].len() - 100));
             let (bases, base) = (&mut all[number], b"ACGT"[rng.usize(..4)]);
             match edit {
+                "None" => {}
                 "A base changed" => bases[at] = if bases[at] == b'A' { b'C' } else { b'A' },
                 "A base added" => bases.insert(at, base),
                 _ => bases[at.min(other)..=at.max(other)].rotate_left(1),

@@ -41,9 +41,8 @@ fn duel(work: &str, [job, file, number]: [&str; 3], kinds: [&str; 2], answer: &[
 }
 
 pub fn run(target: &Path) {
-    let [english, source, long_source, genomes, machine_code] =
-        ["english", "source", "source-500", "genomes", "machine-code"]
-            .map(|name| fs::read(target.join("corpora").join(name)).unwrap());
+    let [english, source, genomes, machine_code] = ["english", "source", "genomes", "machine-code"]
+        .map(|name| fs::read(target.join("corpora").join(name)).unwrap());
     let versions =
         |text: &[u8]| (0..200).flat_map(|cut| &text[cut..200_000]).copied().collect::<Vec<_>>();
     let mut random = vec![0; english.len()];
@@ -53,7 +52,6 @@ pub fn run(target: &Path) {
     for (name, text, kinds) in [
         ("english", &english[..], ["Lines", "Links"]),
         ("source", &source, ["Lines", "Links"]),
-        ("source", &long_source, ["Lines", "Links"]),
         ("genomes", &genomes, ["Packed", "Lines"]),
         ("200 versions of some English", &versions(&english), ["Runs", "Lines"]),
         ("200 versions of some DNA", &versions(&genomes), ["Runs", "Packed"]),
