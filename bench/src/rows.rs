@@ -58,7 +58,7 @@ pub fn run(target: &Path) {
         ("machine-code", &machine_code, ["Lines", "Links"]),
         ("random bytes", &random, ["Links", "Lines"]),
         ("english", &english[..900_000], ["Links", "Lines"]),
-        ("english", &english[..4_000_000], ["Links", "Lines"]),
+        ("english", &english[..4_000_000], ["Lines", "Links"]),
     ] {
         let (column, index) = bwt::encode(text).unwrap();
         fs::write(file, column).unwrap();

@@ -75,7 +75,7 @@ pub struct Tuning {
     /// Below this many rows, a thread costs more to start than it saves.
     pub rows_per_thread: usize,
 
-    /// Below this many rows, links fit the cache and nothing beats them (`bench/run bwt-small`).
+    /// Below this many rows, links fit the cache and nothing beats them (`bench/run bwt-rows`).
     pub small_rows: u64,
     /// A link carries at most so many of its symbol's bits.
     pub most_low_bits: u32,
@@ -111,7 +111,7 @@ impl Tuning {
     pub const SHIPPED: Self = Self {
         forced: None,
         rows_per_thread: 1 << 18,
-        small_rows: 1 << 22,
+        small_rows: 1 << 21,
         most_low_bits: 32,
         narrow_rows: 4_000_000_000,
         free_runs: 4096,

@@ -18,7 +18,7 @@ use crate::memory::Buffer;
 /// A text that has passed every check, and is ready to be written.
 ///
 /// This is the way that needs the least time and memory. For text and code the peak is about 2.4
-/// bytes a symbol in all, and for DNA from a file 0.8.
+/// bytes a symbol in all, and for DNA from a file 0.9.
 pub struct Text {
     /// `None` if it is empty.
     walked: Option<walk::Text>,
