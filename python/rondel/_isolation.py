@@ -77,8 +77,8 @@ class Isolation:
 
         Attention, convolutions and recurrences all show in a piece's first token. But experts round
         differently whenever any token changes. So a third pass changes only the rows' later halves,
-        and what moves the earlier ones then is noise. The median passes over a token that rounding
-        has sent to another expert.
+        and what moves the earlier ones then is noise. Rounding may also send a token to another
+        expert, or hide a small leak in some pieces, so the third largest move is what counts.
         """
         if self._is_checked:
             return
@@ -91,7 +91,7 @@ class Isolation:
             (it - base).norm(dim=-1) / base.norm(dim=-1).clamp(min=1e-20) for it in changed
         )
         allowed = min(_GROSS, _ROUNDING + 2 * float(noise[:, : _PIECES // 2].max()))
-        leak = float(moved[:, 1::2, 0].median())
+        leak = float(moved[:, 1::2, 0].flatten().topk(3).values[-1])
         if not leak <= allowed:
             through = " through this collator" * (self._collate.own is not None)
             raise ValueError(
