@@ -19,6 +19,18 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     }
 }
 
+/// Asks again for an item that was prefetched a round ago, and this time into the first-level cache.
+/// The gain was measured on x86-64 alone, so elsewhere it does nothing.
+#[inline(always)]
+pub(crate) fn recall<T>(items: &[T], index: usize) {
+    let _address = items.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: as for `prefetch`.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(_address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+}
+
 /// Runs `work` as compiled with instructions that count and shift bits, if the processor has them.
 /// That reaches only the code which is inlined into `work`.
 #[inline(always)]

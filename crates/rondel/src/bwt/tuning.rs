@@ -11,6 +11,13 @@ pub const RUN_LANES: usize = 32;
 pub const FMD_LANES: usize = 8;
 pub const LEG_LANES: usize = 96;
 
+/// A prefetch is slow to retire. If a kernel issues it so many lanes late, its address is known at
+/// once, and it overlaps the work on the lanes after it (`bench/run bwt`).
+#[cfg(target_arch = "x86_64")]
+pub const PREFETCH_LAG: usize = 8;
+/// It is repeated so many lanes before its step, which then seldom waits (`bench/run bwt`).
+pub const RECALL_LEAD: usize = 16;
+
 /// How many symbols ahead a slot of their numbering is prefetched. A general hash map cannot do that,
 /// and takes twice as long (`bench/run bwt`).
 pub const SYMBOLS_AHEAD: usize = 16;
@@ -23,7 +30,7 @@ pub const CLAIM: usize = 16;
 pub const THREAD_ROOM: usize = 32 << 20;
 
 /// The bytes of a text or a column that are handled at a time, so that they stay in the cache.
-pub const CHUNK: usize = 1 << 17;
+pub const CHUNK: usize = 1 << 16;
 
 /// A column's kind is chosen by so many windows of 64 bytes.
 pub const WINDOWS: usize = 256;

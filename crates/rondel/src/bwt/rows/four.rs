@@ -8,6 +8,7 @@ use std::arch::x86_64::*;
 use bytemuck::{cast, cast_mut};
 
 use super::{GROUP, Group, Landing, Stops};
+use crate::bwt::tuning;
 
 /// A number for each of four lanes. Places are below 2⁶³, so signed arithmetic serves.
 pub type Four = __m256i;
@@ -27,6 +28,7 @@ pub struct Steps {
 }
 
 /// Steps a group's lanes four by four, for codes of so many `BITS`, and says how many it moved.
+/// What a step loads is asked for twice: by `prefetch` a round before, and by `recall` just before.
 #[target_feature(enable = "avx2")]
 #[inline]
 pub fn advance<const BITS: i32>(
@@ -34,17 +36,21 @@ pub fn advance<const BITS: i32>(
     stops: &Stops,
     step: impl Fn(&[Landing; 4]) -> Steps,
     prefetch: impl Fn(Landing),
+    recall: impl Fn(Landing),
 ) -> usize {
-    // A prefetch is slow to retire. Issued this many fours late, its address is known at once, and
-    // it overlaps the work on the lanes after it (`bench/run bwt`).
-    const LAG: usize = 2;
+    const LAG: usize = tuning::PREFETCH_LAG / 4;
+    const LEAD: usize = tuning::RECALL_LEAD / 4;
     let fours = group.len.min(GROUP) / 4;
     let landings: &mut [[Landing; 4]; GROUP / 4] = cast_mut(&mut group.landings);
     let words: &mut [[u64; 4]; GROUP / 4] = cast_mut(&mut group.words);
     let places: &mut [[u64; 4]; GROUP / 4] = cast_mut(&mut group.places);
     let (mut left, mut pending) = (0, 0);
+    landings[..LEAD].iter().flatten().for_each(|&landing| recall(landing));
     for four in 0..fours {
         let steps = step(&landings[four]);
+        if let Some(later) = landings.get(four + LEAD) {
+            later.iter().for_each(|&landing| recall(landing));
+        }
         if let Some(earlier) = four.checked_sub(LAG) {
             landings[earlier].iter().for_each(|&landing| prefetch(landing));
         }
@@ -116,14 +122,6 @@ pub fn spread(words: Four) -> Four {
 #[inline]
 pub fn differ(words: Four) -> Four {
     _mm256_xor_si256(words, spread(words))
-}
-
-/// The words at four indices. The processor's own gather is several times slower on many of Intel's.
-#[target_feature(enable = "avx2")]
-#[inline]
-pub fn gather(words: &[u64], indices: Four) -> Four {
-    let [a, b, c, d]: [u64; 4] = cast(indices);
-    cast([words[a as usize], words[b as usize], words[c as usize], words[d as usize]])
 }
 
 /// Looks up the ones in each half of each byte, and adds them up.

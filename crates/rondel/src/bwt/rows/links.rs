@@ -71,6 +71,11 @@ impl<S: Word, W: Word> Rows for View<'_, S, W> {
     fn prefetch(&self, row: Landing) {
         cpu::prefetch(self.table, row.0 as usize);
     }
+
+    #[inline(always)]
+    fn recall(&self, row: Landing) {
+        cpu::recall(self.table, row.0 as usize);
+    }
 }
 
 impl<'a, S: Word, W: Word> Links<'a, S, W> {
@@ -126,7 +131,7 @@ fn link<K: Word, S: Word, W: Word, const N: usize>(
     let mut pages = Pages::new(&Extent { rows, buckets, largest_symbol, most_low_bits })?;
     let first = pages.open(S::zeroed());
     pages.close(first + usize::from(keys.removed.is_some()));
-    for (key, symbol) in order {
+    order.for_each(|(key, symbol)| {
         let mut link = pages.open(symbol);
         for part in &mut parts {
             for counter in &mut part.counters[key] {
@@ -134,7 +139,7 @@ fn link<K: Word, S: Word, W: Word, const N: usize>(
             }
         }
         pages.close(link);
-    }
+    });
 
     // 3. Give each row the next link of its key.
     threads::longest_first(threads, &mut parts, len, |part| part.visit(|link, next| *link = next));

@@ -56,7 +56,11 @@ pub trait Rows: Copy + Sync {
     #[inline(always)]
     fn prefetch_more(&self, _: Landing) {}
 
-    /// It may need that load, so it is asked a round later.
+    /// Asks for it again, just before the step. That pays where the rows outgrow the cache.
+    #[inline(always)]
+    fn recall(&self, _: Landing) {}
+
+    /// It may need what was prefetched, so it is asked a round later.
     #[inline(always)]
     fn settle(&self, landing: Landing) -> Place {
         Place(landing.0)

@@ -21,6 +21,7 @@ use super::job::{Halt, Job, Start};
 use super::ledger::{Fragment, Ledger};
 use super::spool::{MAX_LANES, Rare, Span};
 use crate::bwt::rows::{GROUP, Group, Place, Rows, Step, Stops};
+use crate::bwt::tuning::RECALL_LEAD;
 use crate::{cpu, memory};
 
 /// Does every walk that `starts` gives. A `strip` has so many bytes, which are whole words.
@@ -223,6 +224,8 @@ impl<'a, R: Rows> Lanes<'a, R> {
         let mut slot = at / Self::CODES;
         for group in &self.groups {
             for word in &group.words[..group.len] {
+                // A strip fills backwards, and all of them come to a new cache line at once.
+                cpu::prefetch(slots, slot.wrapping_sub(8));
                 slots[slot] = word.to_le_bytes();
                 slot += stride;
             }
@@ -243,7 +246,9 @@ fn step_one_by_one<R: Rows>(
     cpu::with_bit_instructions(
         #[inline(always)]
         move || {
+            group.landings[..RECALL_LEAD].iter().for_each(|&landing| rows.recall(landing));
             for lane in first..group.len.min(GROUP) {
+                group.landings.get(lane + RECALL_LEAD).inspect(|&&later| rows.recall(later));
                 let (place, word) =
                     (rows.settle(group.landings[lane]), group.words[lane].unbounded_shl(R::BITS));
                 if !is_stop(&stops, place)

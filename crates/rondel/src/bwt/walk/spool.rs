@@ -4,6 +4,7 @@
 //! codes in the order of the text, with the first in the lowest bits. Sheets lie in memory that the
 //! caller lends, and once that is full in memory of their own.
 
+use crate::cpu;
 use crate::memory::{self, Exhausted};
 
 /// Above the number of every lane.
@@ -91,14 +92,27 @@ impl Spool {
         Ok(first)
     }
 
+    /// The codes of a span's whole strip.
+    #[inline]
+    fn strip<'a>(&'a self, lent: &'a [u8], span: Span) -> &'a [u8] {
+        let sheet = &self.sheets[span.strip as usize / MAX_LANES];
+        let bytes = sheet.bytes.as_ref().map_or_else(|own| &own[..], |&at| &lent[at..]);
+        &bytes[span.strip as usize % MAX_LANES * self.strip..][..self.strip]
+    }
+
+    /// Starts loading the first of a span's symbols.
+    #[inline]
+    pub fn prefetch(&self, lent: &[u8], span: Span) {
+        let (strip, start) = (self.strip(lent, span), usize::from(span.start) * self.bits / 8);
+        (start..start + 256).step_by(64).for_each(|at| cpu::prefetch(strip, at));
+    }
+
     /// Fills `out` with a span's symbols, but for the first `skipped`.
     #[inline]
     pub fn read(&self, lent: &[u8], span: Span, skipped: usize, out: &mut [u8]) {
         let (sheet, lane) =
             (&self.sheets[span.strip as usize / MAX_LANES], span.strip as usize % MAX_LANES);
-        let bytes = sheet.bytes.as_ref().map_or_else(|own| &own[..], |&at| &lent[at..]);
-        let (strip, start) =
-            (&bytes[lane * self.strip..][..self.strip], usize::from(span.start) + skipped);
+        let (strip, start) = (self.strip(lent, span), usize::from(span.start) + skipped);
         let Some(unpacked) = &self.unpacked else {
             return out.copy_from_slice(&strip[start * self.size()..][..out.len()]);
         };

@@ -98,7 +98,12 @@ impl Text {
         let (size, last) = (self.spool.size(), at + out.len() / self.spool.size());
         let mut take =
             |len: usize| out.split_off_mut(..len * size).expect("there is room up to the last");
-        for &Placed { end, span } in &self.spans[self.spans.partition_point(|it| it.end <= at)..] {
+        let spans = &self.spans[self.spans.partition_point(|it| it.end <= at)..];
+        for (number, &Placed { end, span }) in spans.iter().enumerate() {
+            // Neighbours in the text lie far apart in the spool.
+            if let Some(later) = spans.get(number + 2) {
+                self.spool.prefetch(lent, later.span);
+            }
             let start = end - usize::from(span.len);
             while at < start.min(last) {
                 take(1).copy_from_slice(&self.marker);

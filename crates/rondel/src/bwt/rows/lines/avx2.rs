@@ -48,7 +48,8 @@ fn advance_wide(view: View, stops: Stops, group: &mut Group) -> usize {
             pending: _mm256_and_si256(_mm256_and_si256(raised[0], raised[1]), raised[2]),
         }
     };
-    let moved = four::advance::<8>(group, &stops, step, |row| view.prefetch_line(row));
+    let recall = |row: Landing| cpu::recall(view.lines, row.0 as usize / LINE);
+    let moved = four::advance::<8>(group, &stops, step, |row| view.prefetch_line(row), recall);
     cpu::ones(group.pending)
         .for_each(|lane| cpu::prefetch(view.spills, group.landings[lane].0 as usize));
     moved

@@ -8,7 +8,7 @@
 
 use std::arch::x86_64::*;
 
-use bytemuck::{cast, cast_slice};
+use bytemuck::cast;
 
 use super::layout::{Layout, Word, Words};
 use crate::bwt::rows::four::{self, Four, Steps, all};
@@ -31,7 +31,8 @@ fn advance_wide(runs: Words, stops: Stops, group: &mut Group) -> usize {
         let codes = cast([symbol(0), symbol(1), symbol(2), symbol(3)]);
         Steps { places, landings, codes, left: all(0), pending: all(0) }
     };
-    four::advance::<8>(group, &stops, step, |landing| runs.prefetch(landing))
+    // Runs mostly fit the cache, so a second prefetch would cost more than it saves.
+    four::advance::<8>(group, &stops, step, |landing| runs.prefetch(landing), |_| {})
 }
 
 /// Four places, and the words of their runs.
@@ -54,7 +55,8 @@ fn settle(runs: &Words, landings: &[Landing; 4]) -> Settled {
             return Settled { places, words };
         }
         places = skip(layout, places, words, past);
-        words = four::gather(cast_slice(runs.words), down(places, layout.run_shift));
+        let indices: [u64; 4] = cast(down(places, layout.run_shift));
+        words = cast(indices.map(|run| runs.words[run as usize]));
     }
 }
 
