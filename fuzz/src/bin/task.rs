@@ -5,7 +5,7 @@ use rondel_fuzz::tasks::Task;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for task in [Task::Conductors, Task::Spiders, Task::Cipher] {
-        let solve = |strict| task.solve(bytes, strict).map(Vec::from_iter);
+        let solve = |strict| task.solve(bytes, strict);
         let lenient = solve(false).map_err(|error| error.to_string());
         match solve(true) {
             Ok(answer) => assert_eq!(lenient.as_ref(), Ok(&answer)),

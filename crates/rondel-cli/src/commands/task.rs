@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::input;
 use crate::output::file::{self, Draft};
-use crate::tasks::{Task, write_line};
+use crate::tasks::Task;
 
 /// The width of an SVG picture, in characters.
 const SVG_COLUMNS: usize = 110;
@@ -32,7 +32,7 @@ impl Solve {
     pub fn run(self, out: &mut impl Write) -> Result<()> {
         let answer =
             input::read(self.file.as_deref(), |input| self.task.solve(input.bytes, self.strict))?;
-        Ok(write_line(out, answer)?)
+        Ok(answer.write(out)?)
     }
 }
 
@@ -95,7 +95,7 @@ impl Cases {
         let mut files = Vec::new();
         for (number, case) in (1..).zip(task.suite(seed)?) {
             let (name, input, mut answer) = (case.name, case.input()?, Vec::new());
-            write_line(&mut answer, task.solve(&input[..], true)?)?;
+            task.solve(&input[..], true)?.write(&mut answer)?;
             files.push((folder.join(format!("{number:02}-{name}.in")), input));
             files.push((folder.join(format!("{number:02}-{name}.out")), answer));
         }

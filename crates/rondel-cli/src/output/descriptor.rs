@@ -3,6 +3,7 @@
 
 use std::fs::File;
 use std::io;
+use std::mem::ManuallyDrop;
 use std::os::fd::{FromRawFd, IntoRawFd, RawFd};
 use std::path::Path;
 
@@ -37,6 +38,12 @@ fn copy_inherited(number: RawFd) -> io::Result<File> {
         // SAFETY: the copy is new, so nothing else owns it.
         copy => Ok(unsafe { File::from_raw_fd(copy) }),
     }
+}
+
+/// Standard output, with no buffer.
+pub fn standard_output() -> ManuallyDrop<File> {
+    // SAFETY: Rust sees that it is open before `main` starts, and this file is never closed.
+    ManuallyDrop::new(unsafe { File::from_raw_fd(libc::STDOUT_FILENO) })
 }
 
 pub fn close(file: File) -> io::Result<()> {

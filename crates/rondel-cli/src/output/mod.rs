@@ -20,6 +20,10 @@ pub struct Stdout;
 
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // The standard library's handle would search every byte for the ends of lines.
+        #[cfg(unix)]
+        return descriptor::standard_output().write(bytes).map_err(named);
+        #[cfg(not(unix))]
         io::stdout().write(bytes).map_err(named)
     }
 

@@ -2,8 +2,21 @@
 
 use std::io::{self, Write};
 
-/// The numbers that a task prints.
-pub type Answer = Box<dyn ExactSizeIterator<Item = u64>>;
+/// The numbers that a task prints, as wide as it worked them out.
+#[derive(Debug, PartialEq)]
+pub enum Answer {
+    Narrow(Vec<u32>),
+    Wide(Vec<u64>),
+}
+
+impl Answer {
+    pub fn write(self, out: &mut impl Write) -> io::Result<()> {
+        match self {
+            Self::Narrow(numbers) => write_line(out, numbers.into_iter().map(u64::from)),
+            Self::Wide(numbers) => write_line(out, numbers),
+        }
+    }
+}
 
 /// Writes one line of numbers with single spaces between them.
 pub fn write_line(out: &mut impl Write, numbers: impl IntoIterator<Item = u64>) -> io::Result<()> {

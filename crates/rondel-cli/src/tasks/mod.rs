@@ -17,7 +17,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use crate::input::numbers::Numbers;
-pub use line::{Answer, write_line};
+use line::Answer;
 use picture::Picture;
 use suite::Case;
 
@@ -44,8 +44,8 @@ impl Task {
     pub fn solve(self, input: impl Read + Send, strict: bool) -> Result<Answer> {
         let input = &mut Numbers::new(input, strict)?;
         Ok(match self {
-            Self::Conductors => Box::new(conductors::Train::read(input)?.solve()?.into_iter()),
-            Self::Spiders => Box::new(spiders::Spiders::read(input)?.solve()?.into_iter()),
+            Self::Conductors => Answer::Wide(conductors::Train::read(input)?.solve()?),
+            Self::Spiders => Answer::Wide(spiders::Spiders::read(input)?.solve()?),
             Self::Cipher => cipher::solve(input)?,
         })
     }

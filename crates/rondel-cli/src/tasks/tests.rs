@@ -11,8 +11,10 @@ pub fn check(task: Task, solution: Solution, mistakes: &[&str]) {
     for seed in [0, 1] {
         let cases = task.suite(seed).unwrap();
         assert!((20..=60).contains(&cases.len()));
-        let answer =
-            |case: &Case| Some(task.solve(&case.input().unwrap()[..], true).unwrap().collect());
+        let answer = |case: &Case| match task.solve(&case.input().unwrap()[..], true).unwrap() {
+            super::Answer::Narrow(numbers) => Some(numbers.into_iter().map(u64::from).collect()),
+            super::Answer::Wide(numbers) => Some(numbers),
+        };
         let answers: Vec<_> = cases.iter().map(answer).collect();
         let failure = |mistake| {
             cases.iter().zip(&answers).find(|&(case, answer)| solution(case, mistake) != *answer)

@@ -18,9 +18,9 @@ pub const MAX_SYMBOL: u64 = 200_000;
 pub fn solve(input: &mut Numbers) -> Result<Answer> {
     let (len, largest) = sizes(input)?;
     if largest <= u32::MAX.into() {
-        text(symbols(input, len, largest, |symbol| symbol as u32)?)
+        text(symbols(input, len, largest, |symbol| symbol as u32)?).map(Answer::Narrow)
     } else {
-        text(symbols(input, len, largest, |symbol| symbol)?)
+        text(symbols(input, len, largest, |symbol| symbol)?).map(Answer::Wide)
     }
 }
 
@@ -58,7 +58,7 @@ fn symbols<S>(
     Ok((column, marker.ok_or(missing)?))
 }
 
-fn text<S: Symbol + From<u8>>((mut column, marker): (Vec<S>, Place)) -> Result<Answer> {
+fn text<S: Symbol + From<u8>>((mut column, marker): (Vec<S>, Place)) -> Result<Vec<S>> {
     match Decoder::new().decode_in_place(&mut column, Form::Marked(0.into())) {
         Err(bwt::Error::ShortCycle { reached, len }) => Err(marker.error(format_args!(
             "the links from this 0 return to it after {} of {} symbols; expected the ciphertext of some text",
@@ -68,7 +68,7 @@ fn text<S: Symbol + From<u8>>((mut column, marker): (Vec<S>, Place)) -> Result<A
         decoded => {
             decoded?;
             column.pop();
-            Ok(Box::new(column.into_iter().map(S::into)))
+            Ok(column)
         }
     }
 }
