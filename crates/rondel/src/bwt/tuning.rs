@@ -18,6 +18,10 @@ pub const PREFETCH_LAG: usize = 8;
 /// It is repeated so many lanes before its step, which then seldom waits (`bench/run bwt`).
 pub const RECALL_LEAD: usize = 16;
 
+/// While a text is read out, so many bytes of the span so far ahead are prefetched (`bench/run bwt-process`).
+pub const SPAN_HEAD: usize = 256;
+pub const SPANS_AHEAD: usize = 2;
+
 /// How many symbols ahead a slot of their numbering is prefetched. A general hash map cannot do that,
 /// and takes twice as long (`bench/run bwt`).
 pub const SYMBOLS_AHEAD: usize = 16;
@@ -82,7 +86,7 @@ pub struct Tuning {
     /// Below this many rows, a thread costs more to start than it saves.
     pub rows_per_thread: usize,
 
-    /// Below this many rows, links fit the cache and nothing beats them (`bench/run bwt-rows`).
+    /// Below this many rows, links are the fastest and the others save little memory (`bench/run bwt-rows`).
     pub small_rows: u64,
     /// A link carries at most so many of its symbol's bits.
     pub most_low_bits: u32,

@@ -131,6 +131,7 @@ fn link<K: Word, S: Word, W: Word, const N: usize>(
     let mut pages = Pages::new(&Extent { rows, buckets, largest_symbol, most_low_bits })?;
     let first = pages.open(S::zeroed());
     pages.close(first + usize::from(keys.removed.is_some()));
+    // The order is a chain of filters, which a `for` loop would ask about their state at every key.
     order.for_each(|(key, symbol)| {
         let mut link = pages.open(symbol);
         for part in &mut parts {

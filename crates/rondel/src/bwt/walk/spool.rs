@@ -4,6 +4,7 @@
 //! codes in the order of the text, with the first in the lowest bits. Sheets lie in memory that the
 //! caller lends, and once that is full in memory of their own.
 
+use crate::bwt::tuning;
 use crate::cpu;
 use crate::memory::{self, Exhausted};
 
@@ -17,6 +18,16 @@ pub struct Span {
     pub strip: u32,
     pub start: u16,
     pub len: u16,
+}
+
+impl Span {
+    fn sheet(self) -> usize {
+        self.strip as usize / MAX_LANES
+    }
+
+    fn lane(self) -> usize {
+        self.strip as usize % MAX_LANES
+    }
 }
 
 /// A symbol that has no code: its place among all those of its sheet, above its own byte.
@@ -95,30 +106,28 @@ impl Spool {
     /// The codes of a span's whole strip.
     #[inline]
     fn strip<'a>(&'a self, lent: &'a [u8], span: Span) -> &'a [u8] {
-        let sheet = &self.sheets[span.strip as usize / MAX_LANES];
+        let sheet = &self.sheets[span.sheet()];
         let bytes = sheet.bytes.as_ref().map_or_else(|own| &own[..], |&at| &lent[at..]);
-        &bytes[span.strip as usize % MAX_LANES * self.strip..][..self.strip]
+        &bytes[span.lane() * self.strip..][..self.strip]
     }
 
     /// Starts loading the first of a span's symbols.
     #[inline]
     pub fn prefetch(&self, lent: &[u8], span: Span) {
         let (strip, start) = (self.strip(lent, span), usize::from(span.start) * self.bits / 8);
-        (start..start + 256).step_by(64).for_each(|at| cpu::prefetch(strip, at));
+        (start..start + tuning::SPAN_HEAD).step_by(64).for_each(|at| cpu::prefetch(strip, at));
     }
 
     /// Fills `out` with a span's symbols, but for the first `skipped`.
     #[inline]
     pub fn read(&self, lent: &[u8], span: Span, skipped: usize, out: &mut [u8]) {
-        let (sheet, lane) =
-            (&self.sheets[span.strip as usize / MAX_LANES], span.strip as usize % MAX_LANES);
         let (strip, start) = (self.strip(lent, span), usize::from(span.start) + skipped);
         let Some(unpacked) = &self.unpacked else {
             return out.copy_from_slice(&strip[start * self.size()..][..out.len()]);
         };
         unpack(unpacked, strip, start, out);
-        let first = lane * 4 * self.strip + start;
-        let later = &sheet.rare[sheet.rare.partition_point(|&rare| rare < Rare::new(first, 0))..];
+        let (rare, first) = (&self.sheets[span.sheet()].rare, span.lane() * 4 * self.strip + start);
+        let later = &rare[rare.partition_point(|&rare| rare < Rare::new(first, 0))..];
         for &Rare(word) in later {
             let Some(symbol) = out.get_mut((word >> 8) as usize - first) else { break };
             *symbol = word as u8;

@@ -2,7 +2,7 @@
 
 use super::ledger::Walked;
 use super::spool::{Span, Spool};
-use crate::bwt::threads;
+use crate::bwt::{threads, tuning};
 use crate::memory::{self, Exhausted};
 
 /// A span, and the position in the text after its last symbol.
@@ -101,7 +101,7 @@ impl Text {
         let spans = &self.spans[self.spans.partition_point(|it| it.end <= at)..];
         for (number, &Placed { end, span }) in spans.iter().enumerate() {
             // Neighbours in the text lie far apart in the spool.
-            if let Some(later) = spans.get(number + 2) {
+            if let Some(later) = spans.get(number + tuning::SPANS_AHEAD) {
                 self.spool.prefetch(lent, later.span);
             }
             let start = end - usize::from(span.len);
